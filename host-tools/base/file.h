@@ -1,0 +1,27 @@
+// Whole files in and out. The path "-" is standard input or output.
+#ifndef BASE_FILE_H
+#define BASE_FILE_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define INPUT_SIZE_LIMIT ((size_t)1 << 30)
+
+struct input {
+    const char *name; // for messages
+    uint8_t *data;    // private: writing here does not change the file
+    size_t size;
+    bool mapped;
+};
+
+MUST_CHECK bool input_open(struct input *input, const char *path, struct error *error);
+void input_close(struct input *input);
+
+// Replaces a file whole or not at all, keeping its permissions and any symbolic link to it.
+// A new file is created executable if `executable` is set.
+MUST_CHECK bool output_write(const char *path, const void *data, size_t size, bool executable,
+                             struct error *error);
+
+#endif

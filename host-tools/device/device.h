@@ -1,0 +1,46 @@
+// A session with the firmware: a reliable byte stream each way, over whatever reaches the board.
+// A request is one byte from link/requests.h, and then whatever its service reads and writes.
+#ifndef DEVICE_DEVICE_H
+#define DEVICE_DEVICE_H
+
+#include "base/error.h"
+#include "engine/engine.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct device;
+
+struct device_info {
+    char board[16];       // "sifive_e": its image is resource_path("firmware/sifive_e.elf")
+    uint8_t build_id[20]; // the running image's GNU build ID
+    uint32_t arena_address;
+    uint32_t arena_size;
+    uint32_t word_limit;
+};
+
+// `target` is the value of --on; `baud` is 0 to stay at 115200. A QEMU that this starts has
+// -icount shift=0, so minstret counts instructions, and it never outlives this process.
+struct device *device_open(const char *target, uint32_t baud, struct error *error);
+void device_close(struct device *device);
+
+const struct device_info *device_info(const struct device *device);
+struct engine *device_engine(struct device *device);
+
+// Queues bytes without limit and never blocks: they leave while a read waits.
+void device_write(struct device *device, const void *data, size_t size);
+void device_write_u8(struct device *device, uint8_t value);
+void device_write_u32(struct device *device, uint32_t value);
+
+// Waits as long as the firmware keeps answering polls. Fails if it goes silent or restarts.
+MUST_CHECK bool device_read(struct device *device, void *data, size_t size, struct error *error);
+MUST_CHECK bool device_read_u32(struct device *device, uint32_t *value, struct error *error);
+
+// Keeps the link going until a byte can be read, a signal arrives, or the time is up.
+MUST_CHECK bool device_wait(struct device *device, int milliseconds, bool *readable,
+                            struct error *error);
+
+// Abandons the request in hand, whatever the firmware is doing, and starts a fresh session.
+MUST_CHECK bool device_restart(struct device *device, struct error *error);
+
+#endif
