@@ -1,0 +1,81 @@
+// An RV32 ELF object or executable in memory: sections, symbols, relocations and segments.
+// Indices stay the same until the file is written. In an object every section's address is 0,
+// so "address" means an offset there, and the same code serves both kinds of file.
+#ifndef IMAGE_IMAGE_H
+#define IMAGE_IMAGE_H
+
+#include "base/error.h"
+
+#include <elf.h>
+#include <glib.h>
+#include <stdint.h>
+
+// Section numbers of symbols that lie in none. SHN_UNDEF is 0, as in the file.
+#define SECTION_ABSOLUTE UINT32_MAX
+#define SECTION_COMMON (UINT32_MAX - 1)
+
+struct symbol {
+    const char *name;
+    uint32_t value, size;
+    uint32_t section;
+    uint32_t name_offset; // in the old string table; 0 for a new name
+    uint8_t type, bind, other;
+    bool dropped; // relocations that still name it get symbol 0
+};
+
+struct relocation {
+    uint32_t address; // r_offset
+    uint32_t symbol;  // always a valid index
+    int32_t addend;
+    uint32_t type; // image/relocation.h
+};
+
+struct section {
+    const char *name;
+    Elf32_Shdr header;     // sh_size is the size of `data`
+    const uint8_t *data;   // NULL for SHT_NOBITS; still deflated under SHF_COMPRESSED
+    uint32_t load_address; // where an executable's image holds it
+    // Those that apply to this section, in order of address and otherwise in the file's order.
+    // The array may be edited in place, or replaced by one from image_alloc().
+    struct relocation *relocations;
+    uint32_t relocation_count;
+    uint32_t relocation_section; // the SHT_RELA section that held them, or 0; the writer's concern
+    bool dropped;                // its relocations and symbols go with it
+};
+
+struct image {
+    Elf32_Ehdr header;
+    bool executable;
+    struct section *sections;
+    uint32_t section_count;
+    uint32_t symbol_section, name_section;
+    GArray *symbols; // struct symbol; new ones go at the end, whatever their binding
+    Elf32_Phdr *segments;
+    uint32_t segment_count;
+    GPtrArray *owned;
+};
+
+// Checks every index and extent. The image borrows `data`. On failure there is nothing to free.
+MUST_CHECK bool image_read(struct image *image, const uint8_t *data, size_t size,
+                           struct error *error);
+void image_free(struct image *image);
+
+// The file's bytes, to be freed with g_free.
+uint8_t *image_write(struct image *image, size_t *size, struct error *error);
+
+// Zeroed memory that lasts as long as the image.
+void *image_alloc(struct image *image, size_t size);
+
+// Gives a section a private copy of its contents, and returns it.
+uint8_t *image_edit_section(struct image *image, struct section *section);
+
+// Adds a local symbol and returns its index. The name is copied.
+uint32_t image_add_symbol(struct image *image, const char *name, unsigned type, uint32_t section,
+                          uint32_t value);
+
+static inline struct symbol *image_symbol(const struct image *image, uint32_t index)
+{
+    return &g_array_index(image->symbols, struct symbol, index);
+}
+
+#endif

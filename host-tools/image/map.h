@@ -1,0 +1,51 @@
+// Where everything in an image went: old addresses to new ones, section by section.
+#ifndef IMAGE_MAP_H
+#define IMAGE_MAP_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum span_flag {
+    SPAN_STARTS_FUNCTION = 1 << 0,
+    SPAN_INSERTED = 1 << 1, // padding or a new instruction; old_size is 0
+    SPAN_CHANGED = 1 << 2,  // a pass put another instruction here
+    SPAN_PADDING = 1 << 3,
+    // These hold for every span of a function.
+    SPAN_NEW_FUNCTION = 1 << 4,  // a pass made the function
+    SPAN_NEW_REGISTERS = 1 << 5, // values live in other registers or stack slots than before
+    SPAN_NEW_FRAME = 1 << 6,     // sp, ra or saved registers are handled in another way
+};
+
+// One instruction, or one stretch of data or padding. Deleted code has no span.
+struct span {
+    uint32_t old_address, old_size;
+    uint32_t new_address, new_size;
+    uint32_t flags;
+};
+
+struct section_map {
+    uint32_t old_address, old_size;
+    uint32_t new_address, new_size;
+    const struct span *spans; // in order of new address; NULL if the section moved as a whole
+    uint32_t span_count;
+    const uint32_t *by_old; // indices of the spans that are not inserted, in order of old address
+    uint32_t old_count;
+    bool in_order; // nothing moved past anything else
+};
+
+struct address_map {
+    struct section_map *sections; // one for each section of the image
+    uint32_t section_count;
+};
+
+// The position in by_old of the first span that ends after an old address, or old_count.
+uint32_t map_search(const struct section_map *map, uint32_t old_address);
+
+// Where the byte at an old address went; for deleted code, the next byte that is left.
+// A section number outside the image, as of an absolute symbol, leaves the address as it is.
+uint32_t map_start(const struct address_map *map, uint32_t section, uint32_t old_address);
+
+// The same for the end of a range: just past the last byte that is left before the address.
+uint32_t map_end(const struct address_map *map, uint32_t section, uint32_t old_address);
+
+#endif
