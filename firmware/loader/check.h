@@ -1,0 +1,43 @@
+// The convention checker. Between check_begin and the next guest_enter, guest_resume steps through
+// the guest, libc included, and follows every call, every return, and every value that the
+// convention leaves undefined. It changes no value, so a checked program does what it would do
+// unchecked, and it needs nothing from the host.
+#ifndef LOADER_CHECK_H
+#define LOADER_CHECK_H
+
+#include "loader/guest.h"
+
+#define CHECK_EVERY_STEP UINT32_MAX
+
+enum memory_state {
+    MEMORY_WRITTEN,
+    MEMORY_UNWRITTEN,
+    MEMORY_OFF_LIMITS, // heap that is in no block, and the surroundings of an array
+    MEMORY_TAINTED     // the checker's own: holds a copy of an undefined value
+};
+
+struct check_plan {
+    // Gets each finding that does not end the run, once for each check_begin.
+    void (*report)(struct guest *guest, const struct finding *finding);
+    uint32_t arguments; // how many of a0-a7 are set; the other registers are given junk
+    bool has_result;    // whether the first function's a0 must be defined
+    // After this many steps, nested calls run at full speed and are checked only at their ends.
+    uint32_t steps;
+    // Functions that keep the convention even without LOAD_EVERY_FUNCTION, and return only a0.
+    const uint32_t *public_functions;
+    uint32_t public_count;
+};
+
+// Call it after guest_enter. The stack below sp becomes unwritten, the heap of guest_place_heap off
+// limits until newlib's malloc hands it out, and all else written.
+void check_begin(struct guest *guest, const struct check_plan *plan);
+
+// For ecalls. Each does nothing if the guest is not being checked.
+void check_mark(struct guest *guest, uint32_t address, uint32_t size, enum memory_state state);
+void check_copy(struct guest *guest, uint32_t to, uint32_t from, uint32_t size); // for realloc
+void check_ecall_uses(struct guest *guest, unsigned reg);
+void check_ecall_sets(struct guest *guest, unsigned reg);
+void check_ecall_reads(struct guest *guest, uint32_t address, uint32_t size);
+void check_ecall_writes(struct guest *guest, uint32_t address, uint32_t size);
+
+#endif

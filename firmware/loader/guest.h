@@ -1,0 +1,81 @@
+// A guest is a loaded program. It runs in user mode behind PMP where the chip has them, and
+// otherwise in machine mode. The arena holds, upward:
+//
+//   veneers, code, constants | data, zeroed data | heap and stack | struct guest, the checker
+//   arena_start         code_end            image_end        memory_end
+//
+// The guest may read, write and run all below memory_end, read and run flash, and change newlib's
+// own variables.
+#ifndef LOADER_GUEST_H
+#define LOADER_GUEST_H
+
+#include "loader/wire.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// The guest's first function returns here. Nothing is mapped at this address on any board.
+#define GUEST_RETURN_ADDRESS 0x00000ff0U
+#define GUEST_NO_BUDGET UINT32_MAX
+
+enum guest_stop {
+    GUEST_RETURNED,
+    GUEST_ECALL,  // pc is at the instruction: call guest_skip before resuming
+    GUEST_EBREAK, // likewise
+    GUEST_CRASHED // `crash` says how, and x and pc are as they were then
+};
+
+struct guest {
+    uint32_t x[32];
+    uint32_t pc;
+
+    struct load_request image;
+    uint32_t memory_end;
+    uint32_t stack_limit; // starts as image_end; move it when the heap takes memory
+    uint32_t stack_top;   // sp at guest_enter
+    uint32_t heap_start, heap_end;
+
+    uint32_t budget; // instructions left
+    struct finding crash;
+    struct check *check; // NULL unless LOAD_CHECKED
+    void *service;       // the bytes that guest_receive was asked for, out of the guest's reach
+
+    // The loader's own.
+    uint32_t full_budget;
+    uint32_t slice;           // of the timer, in ticks of mtime
+    uint32_t counts_per_1024; // of minstret, for that many instructions
+    bool has_user_mode;
+    bool libc_open;
+};
+
+// Serves the host's loader_send. Returns NULL if the program does not fit, which the host has
+// been told. All of the guest's memory past the bytes sent is zero.
+struct guest *guest_receive(size_t service_size);
+
+// Gives newlib's malloc this part of the guest's memory, and forgets what it held before.
+void guest_place_heap(struct guest *guest, uint32_t start, uint32_t end);
+
+// Prepares a call: ra is GUEST_RETURN_ADDRESS, gp is the firmware's, the rest are 0. The caller
+// then sets the arguments in x, and calls check_begin if the call is to be checked.
+void guest_enter(struct guest *guest, uint32_t entry, uint32_t sp, uint32_t budget);
+
+// Runs the guest until it needs its caller, keeping session_poll alive meanwhile.
+enum guest_stop guest_resume(struct guest *guest);
+
+// Moves pc past the ecall or ebreak that it stopped at.
+void guest_skip(struct guest *guest);
+
+// Whether an ecall may read or write these bytes for the guest.
+bool guest_may_read(const struct guest *guest, uint32_t address, uint32_t size);
+bool guest_may_write(const struct guest *guest, uint32_t address, uint32_t size);
+
+// Makes a function or variable of the firmware available to loaded programs, and keeps it in the
+// image. Use it at file scope in any firmware file.
+#define GUEST_EXPORT(name)                                 \
+    __asm__(".pushsection .rodata.guest_exports, \"aR\"\n" \
+            ".balign 4\n"                                  \
+            "guest_export." #name ": .word " #name "\n"    \
+            ".popsection")
+
+#endif

@@ -1,0 +1,21 @@
+// The image that a device is running, as far as programs are linked against it.
+#ifndef TOOLCHAIN_FIRMWARE_H
+#define TOOLCHAIN_FIRMWARE_H
+
+#include "device/device.h"
+#include "toolchain/image.h"
+
+struct firmware {
+    struct image *image;
+    uint32_t arena_address;
+};
+
+// Fails, saying to reflash, if the device runs another build than the one installed here.
+MUST_CHECK bool firmware_open(struct firmware *firmware, const struct device *device,
+                              struct error *error);
+void firmware_close(struct firmware *firmware);
+
+// The symbol, if GUEST_EXPORT names it.
+const struct image_symbol *firmware_export(const struct firmware *firmware, const char *name);
+
+#endif

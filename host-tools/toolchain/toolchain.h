@@ -1,0 +1,35 @@
+// Builds a program for the loader with the GNU tools, bound to the libc in the firmware.
+#ifndef TOOLCHAIN_TOOLCHAIN_H
+#define TOOLCHAIN_TOOLCHAIN_H
+
+#include "toolchain/firmware.h"
+#include "toolchain/image.h"
+
+enum language {
+    LANGUAGE_C,
+    LANGUAGE_ASSEMBLY_CPP, // through the C preprocessor
+    LANGUAGE_ASSEMBLY
+};
+
+struct source {
+    const char *path;
+    const char *text; // if not NULL, what to build in place of the file's contents
+    enum language language;
+    const char *const *flags; // more of gcc's options, ending in NULL; or NULL
+};
+
+struct build {
+    const struct firmware *firmware;
+    const struct source *sources; // linked in this order
+    size_t source_count;
+    bool use_rvc;                 // build for rv32imc rather than rv32im
+    bool sandboxed;               // the tools may read only a source's folder and the toolchain
+    bool allow_missing;           // a name that nothing defines becomes a veneer that traps
+    struct engine *compress_with; // or NULL
+};
+
+// A program's own definitions win over the firmware's. One that is too large still links.
+// On failure the error holds the tools' messages, which name the user's files and lines.
+struct image *toolchain_build(const struct build *build, struct error *error);
+
+#endif
