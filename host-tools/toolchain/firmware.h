@@ -3,10 +3,10 @@
 #define TOOLCHAIN_FIRMWARE_H
 
 #include "device/device.h"
-#include "toolchain/image.h"
+#include "toolchain/binary.h"
 
 struct firmware {
-    struct image *image;
+    struct binary *binary;
     uint32_t arena_address;
 };
 
@@ -16,6 +16,6 @@ MUST_CHECK bool firmware_open(struct firmware *firmware, const struct device *de
 void firmware_close(struct firmware *firmware);
 
 // The symbol, if GUEST_EXPORT names it.
-const struct image_symbol *firmware_export(const struct firmware *firmware, const char *name);
+const struct binary_symbol *firmware_export(const struct firmware *firmware, const char *name);
 
 #endif

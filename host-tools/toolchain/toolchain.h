@@ -2,8 +2,8 @@
 #ifndef TOOLCHAIN_TOOLCHAIN_H
 #define TOOLCHAIN_TOOLCHAIN_H
 
+#include "toolchain/binary.h"
 #include "toolchain/firmware.h"
-#include "toolchain/image.h"
 
 enum language {
     LANGUAGE_C,
@@ -30,6 +30,6 @@ struct build {
 
 // A program's own definitions win over the firmware's. One that is too large still links.
 // On failure the error holds the tools' messages, which name the user's files and lines.
-struct image *toolchain_build(const struct build *build, struct error *error);
+struct binary *toolchain_build(const struct build *build, struct error *error);
 
 #endif

@@ -1,20 +1,20 @@
 // A linked program: its bytes, its symbols and its source lines.
-#ifndef TOOLCHAIN_IMAGE_H
-#define TOOLCHAIN_IMAGE_H
+#ifndef TOOLCHAIN_BINARY_H
+#define TOOLCHAIN_BINARY_H
 
 #include "base/error.h"
 
 #include <glib.h>
 #include <stdint.h>
 
-struct image_symbol {
+struct binary_symbol {
     const char *name;
     uint32_t address;
     bool is_global;
     bool is_function; // typed so, global in code, or the target of a call
 };
 
-struct image {
+struct binary {
     // The bounds in loader/wire.h, and the bytes from `start` to `sent_end`. Not for the firmware.
     uint32_t start, code_start, code_end, sent_end, end;
     uint8_t *bytes;
@@ -24,23 +24,23 @@ struct image {
     char *warnings;              // what the tools said; "" if nothing
     GPtrArray *missing;          // the names that allow_missing let through
 
-    GArray *symbols; // of struct image_symbol, by address
+    GArray *symbols; // of struct binary_symbol, by address
     GBytes *file;
     struct Elf *elf;
     struct Dwarf *dwarf;
 };
 
 // Takes a reference to `file`, an ELF executable.
-struct image *image_open(GBytes *file, struct error *error);
-void image_free(struct image *image);
+struct binary *binary_open(GBytes *file, struct error *error);
+void binary_free(struct binary *binary);
 
 // The global symbol of this name, else the first local one, else NULL.
-const struct image_symbol *image_symbol(const struct image *image, const char *name);
+const struct binary_symbol *binary_symbol(const struct binary *binary, const char *name);
 
 // The function that holds an address, or NULL.
-const struct image_symbol *image_function(const struct image *image, uint32_t address);
+const struct binary_symbol *binary_function(const struct binary *binary, uint32_t address);
 
 // "lab.S:153", to be freed with g_free; NULL if the address has no line.
-char *image_line(const struct image *image, uint32_t address);
+char *binary_line(const struct binary *binary, uint32_t address);
 
 #endif
