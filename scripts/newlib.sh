@@ -1,12 +1,13 @@
 #!/bin/sh
 # Prints a folder holding newlib-nano's include/ and lib/ for an architecture, such as rv32imc.
-# The first call builds it from Debian's newlib-source into the user's cache.
+# It is the toolchain's own, or else built from Debian's newlib-source on the first call.
 set -eu
 
 march=$1
 cross=${CROSS:-riscv64-unknown-elf-}
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/halfword
-key=$({ "${cross}gcc" --version; cat "$0"; } | cksum | cut -d' ' -f1)
+recipe=1 # raise this when the build below changes
+key=$recipe-$("${cross}gcc" --version | cksum | cut -d' ' -f1)
 prefix=$cache/newlib-$march-$key
 
 build() {
@@ -35,10 +36,23 @@ build() {
         rm -rf "$work"
 }
 
+copy_own() {
+    sysroot=$("${cross}gcc" -print-sysroot)
+    mkdir -p "$prefix.work/lib"
+    cp -R "${sysroot:-${own%%/lib/rv*}}/include" "$prefix.work/"
+    cp "$prefix.work/include/newlib-nano/newlib.h" "$prefix.work/include/"
+    cp "$own" "$prefix.work/lib/libc.a"
+    cp "${own%/*}/libm.a" "$prefix.work/lib/"
+    mv "$prefix.work" "$prefix"
+}
+
 mkdir -p "$cache"
 exec 9>"$prefix.lock"
 flock 9
-if [ ! -d "$prefix" ]; then
+own=$("${cross}gcc" -march="$march" -mabi=ilp32 -print-file-name=libc_nano.a)
+if [ ! -d "$prefix" ] && [ -f "$own" ]; then
+    copy_own
+elif [ ! -d "$prefix" ]; then
     echo "Building newlib for $march into $cache (once, about a minute)" >&2
     if ! (build) >"$prefix.log" 2>&1; then
         tail -n 20 "$prefix.log" >&2

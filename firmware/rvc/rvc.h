@@ -25,7 +25,7 @@ enum rvc_reason {
     RVC_NO_FORM,
     RVC_NOT_IN_PROFILE,
     RVC_IS_HINT,
-    RVC_IS_EBREAK,
+    RVC_IS_TRAP,
     RVC_NEEDS_FLOAT,
     RVC_RD_NOT_PRIME,
     RVC_RS1_NOT_PRIME,
@@ -44,6 +44,9 @@ uint32_t rvc_compress(uint32_t word, unsigned mode);
 
 /* The 32-bit form of a 16-bit instruction, or 0 if it is reserved or outside the mode. */
 uint32_t rvc_expand(uint32_t half, unsigned mode);
+
+/* The mnemonic of a 16-bit instruction, as "c.addi"; NULL if it is reserved. */
+const char *rvc_name(uint32_t half);
 
 struct rvc_verdict {
     enum rvc_reason reason;
@@ -131,7 +134,8 @@ enum rvc_status {
     RVC_INTO_INSTRUCTION,
     RVC_AUIPC_UNFOLLOWED,
     RVC_AUIPC_SPLIT,
-    RVC_DATA_MISALIGNED,
+    RVC_CODE_AS_DATA,
+    RVC_MISALIGNED,
     RVC_NO_ROOM
 };
 

@@ -24,4 +24,18 @@ void input_close(struct input *input);
 MUST_CHECK bool output_write(const char *path, const void *data, size_t size, bool executable,
                              struct error *error);
 
+// The same in pieces. The first failure is kept for output_finish, which must always be called.
+struct output {
+    const char *name;
+    char *path;      // with symbolic links resolved; NULL if written in place
+    char *temporary; // the name that the new file has just before it replaces the old
+    bool is_named;   // whether that name exists yet
+    int descriptor;
+    int failure; // an errno value
+};
+
+void output_start(struct output *output, const char *path, bool executable);
+void output_append(struct output *output, const void *data, size_t size);
+MUST_CHECK bool output_finish(struct output *output, struct error *error);
+
 #endif

@@ -1,0 +1,44 @@
+/* The steps of rvc_translate, for a caller that holds the map but not the code:
+ * place every item, relax the references that are left open, then aim every reference. */
+#ifndef RVC_STEPS_H
+#define RVC_STEPS_H
+
+#include "isa.h"
+#include "rvc.h"
+
+/* No short jump spans more instructions than this. */
+#define RVC_SHORT_SPAN 1024U
+
+/* The 32-bit form of an instruction of either size; 0 if it is reserved. */
+RV_INLINE uint32_t rvc_as_word(uint32_t instruction)
+{
+    return rv_is_wide(instruction) ? instruction : rvc_expand(instruction, RVC_WITH_F | RVC_WITH_D);
+}
+
+/* Translates an unpinned instruction that has no reference, and notes its size. */
+uint32_t rvc_place(struct rvc_map *map, uint32_t index, uint32_t instruction, unsigned mode);
+
+/* Whether rvc_place met a halfword that it could not expand. */
+#define rvc_place_failed(result, mode) ((mode) & RVC_EXPAND && (result) == 0)
+
+/* Notes the size of an instruction that has a reference, or leaves it short and open. */
+void rvc_place_ref(struct rvc_map *map, struct rvc_ref *ref, uint32_t instruction, unsigned pin,
+                   unsigned mode);
+
+/* Growth only ever stretches a jump, except one to a fixed address ahead, which the growth of
+ * earlier code brings closer. So those wait for the others, which then settle once more. */
+enum rvc_round {
+    RVC_ROUND_STRETCHED,
+    RVC_ROUND_FIXED_AHEAD
+};
+
+/* Lengthens and closes open references until the rest reach. Returns how many it lengthened. */
+uint32_t rvc_relax(struct rvc_map *map, struct rvc_ref *refs, uint32_t count, enum rvc_round round);
+
+/* The instruction with its new distance, in the size that the map says; 0 if it cannot reach. */
+uint32_t rvc_aim(struct rvc_map *map, const struct rvc_ref *ref, uint32_t instruction);
+
+/* The bytes from a reference's base to its target. */
+int32_t rvc_distance(struct rvc_map *map, const struct rvc_ref *ref);
+
+#endif

@@ -1,0 +1,10 @@
+// Allocation for the code that `translator` shares, which links nothing but the C library.
+#ifndef BASE_MEMORY_H
+#define BASE_MEMORY_H
+
+#include <stddef.h>
+
+// Zeroed. Ends the program with a message if there is no memory.
+void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
+
+#endif
