@@ -9,7 +9,6 @@ BIN := $(BUILD)/bin
 SHARE := $(BUILD)/share/halfword
 WARNINGS := -Wall -Wextra -Werror
 CORE_SOURCES := $(wildcard firmware/rvc/*.c)
-LINK_SOURCES := $(wildcard firmware/link/*.c)
 
 # For a make that runs after set-up has installed its tools: parallel, unless the user chose.
 SUBMAKE = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))

@@ -6,8 +6,9 @@ chip_of = $(if $(filter virt,$(1)),virt,fe310)
 LIBC := $(SHARE)/libc
 # With _zicsr in -march, Debian's GCC would pick its 64-bit libgcc; the older ISA spec implies it.
 TARGET_ARCH_FLAGS := -march=$(MARCH) -mabi=ilp32 -misa-spec=2.2 -mstrict-align
+# C23 goes by its draft name, since Debian's cross compiler is GCC 12.
 # A jump table would be read from flash, which costs hundreds of cycles.
-TARGET_FLAGS := $(TARGET_ARCH_FLAGS) -std=c11 $(WARNINGS) -Os -g -ffunction-sections \
+TARGET_FLAGS := $(TARGET_ARCH_FLAGS) -std=c2x $(WARNINGS) -Os -g -ffunction-sections \
     -fdata-sections -fno-jump-tables -fno-tree-switch-conversion -ffile-prefix-map=$(CURDIR)=. \
     -I. -Ifirmware -isystem $(LIBC)/include -DHALFWORD_VERSION='"$(VERSION)"'
 TARGET_LDFLAGS := -nostdlib -Llinker -L$(LIBC)/lib \

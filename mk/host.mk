@@ -4,12 +4,14 @@ PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors 
 HOST_LIBS := -Wl,--as-needed $(shell pkg-config --silence-errors --libs $(HOST_PACKAGES)) -lm
 
 CFLAGS ?= -O2 -g
-HOST_FLAGS := -std=c11 -D_GNU_SOURCE $(WARNINGS) -I. -Ihost-tools -Ifirmware $(PACKAGE_CFLAGS) \
+HOST_FLAGS := -std=c23 -D_GNU_SOURCE $(WARNINGS) -I. -Ihost-tools -Ifirmware $(PACKAGE_CFLAGS) \
     -DHALFWORD_VERSION='"$(VERSION)"' -DHALFWORD_CROSS='"$(CROSS)"'
 
+# The parts of the firmware that the host runs too.
+SHARED_SOURCES := $(CORE_SOURCES) $(wildcard firmware/link/*.c)
 MAIN_SOURCES := host-tools/cli/main.c host-tools/cli/translator.c
 HOST_SOURCES := $(filter-out $(MAIN_SOURCES),$(wildcard host-tools/*/*.c)) \
-    $(CORE_SOURCES) $(LINK_SOURCES)
+    $(SHARED_SOURCES)
 HOST_OBJ := $(BUILD)/obj/host
 HOST_ARCHIVE := $(HOST_OBJ)/host.a
 
@@ -36,5 +38,8 @@ all: host
 host: $(BIN)/halfword $(BIN)/translator
 
 host-packages:
+	@[ "$$(echo '__GNUC__ >= 16 || __clang_major__ >= 22' | sed 's/.*/#if &\nnew\n#endif/' | \
+	    $(CC) -E -P - | xargs)" = new ] || \
+	    { echo "$(CC) is too old: Halfword needs GCC 16. Name it with CC=." >&2; exit 1; }
 	@pkg-config --print-errors --exists $(HOST_PACKAGES) || \
 	    { echo "Libraries are missing: 'make setup' installs them." >&2; exit 1; }

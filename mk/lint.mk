@@ -7,7 +7,7 @@ SHELL_FILES = $(filter %.sh .ci/run,$(FILES))
 
 TARGET_C = $(filter bsp/% firmware/% examples/% tests/corpus/% tests/target/%,$(filter %.c,$(FILES)))
 HOST_C = $(filter-out $(TARGET_C),$(filter %.c,$(FILES)))
-TIDY_TARGET_FLAGS := --target=riscv32-unknown-elf -march=rv32imc -std=c11 $(WARNINGS) -I. -Ifirmware \
+TIDY_TARGET_FLAGS := --target=riscv32-unknown-elf -march=rv32imc -std=c23 $(WARNINGS) -I. -Ifirmware \
     -isystem $(LIBC)/include -idirafter /usr/include/stb -DHALFWORD_VERSION='"$(VERSION)"'
 
 # Runs a command on a list of files, unless the list is empty.
@@ -19,7 +19,7 @@ lint: ## check formatting and run the static checkers
 	@$(MAKE) $(SUBMAKE) -k lint-style lint-tidy
 
 lint-style:
-	$(Q)$(call check,clang-format --dry-run --Werror,$(C_FILES))
+	$(Q)$(call check,clang-format-22 --dry-run --Werror,$(C_FILES))
 	$(Q)$(call check,flake8,$(PYTHON_FILES))
 	$(Q)$(call check,mypy --strict --cache-dir=$(BUILD)/mypy,$(filter-out tests/%,$(PYTHON_FILES)))
 	$(Q)$(call check,shellcheck,$(SHELL_FILES))
@@ -27,7 +27,7 @@ lint-style:
 lint-tidy: $$(addprefix tidy-host/,$$(HOST_C)) $$(addprefix tidy-target/,$$(TARGET_C))
 
 # clang-tidy counts the warnings that it suppressed in system headers, even when told to be quiet.
-tidy = output=$$(clang-tidy --quiet $* -- $(1) 2>&1) || { echo "$$output"; exit 1; }
+tidy = output=$$(clang-tidy-22 --quiet $* -- $(1) 2>&1) || { echo "$$output"; exit 1; }
 
 tidy-host/%:
 	$(Q)$(call tidy,$(HOST_FLAGS))

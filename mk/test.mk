@@ -1,5 +1,5 @@
 # Unit tests, fuzz targets and benchmarks. The first two run under ASan and UBSan.
-CHECKED_CC ?= clang
+CHECKED_CC ?= clang-22
 CHECKED_OBJ := $(BUILD)/obj/checked
 CHECKED_FLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 CHECKED_ARCHIVE := $(CHECKED_OBJ)/checked.a

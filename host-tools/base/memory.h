@@ -5,6 +5,6 @@
 #include <stddef.h>
 
 // Zeroed. Ends the program with a message if there is no memory.
-void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
+[[gnu::returns_nonnull]] void *allocate(size_t count, size_t size);
 
 #endif
