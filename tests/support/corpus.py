@@ -99,7 +99,7 @@ def compile_source(source, *, compiler="gcc", opt="-Os", march="rv32im", abi="il
     """An object file from C, C++ or assembly. `compiler` is "gcc" or "clang"."""
     source = Path(source)
     command = {"gcc": [CROSS + "gcc", "-misa-spec=2.2"],
-               "clang": ["clang-19", "--target=riscv32-unknown-elf"]}[compiler]
+               "clang": ["clang-22", "--target=riscv32-unknown-elf"]}[compiler]
     include = (_newlib(march) if libc == "newlib" else PICOLIBC) / "include"
     command += [f"-march={march}", f"-mabi={abi}", opt, "-ffunction-sections", "-fdata-sections",
                 "-ftls-model=local-exec", "-DNDEBUG", "-w", "-isystem", include, "-I", SOURCES,
@@ -119,7 +119,7 @@ def link(objects, *, linker="ld", march="rv32im", abi="ilp32", libc="picolibc", 
         if libc == "newlib":  # picolibc's libm.a is an empty 64-bit file, which lld refuses
             libraries.append(folder / "libm.a")
     script = script or RUNTIME / "virt.ld"
-    command = {"ld": [CROSS + "ld"], "lld": ["ld.lld-19"]}[linker]
+    command = {"ld": [CROSS + "ld"], "lld": ["ld.lld-22"]}[linker]
     command += ["-m", "elf32lriscv", "--emit-relocs", "--gc-sections", *link_flags, "-T", script,
                 *objects, "--start-group", *libraries, "--end-group"]
     return _cached(name + ".elf", command, [script, *objects, *libraries])
