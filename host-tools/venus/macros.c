@@ -1,0 +1,82 @@
+#include "venus/macros.h"
+
+#include <string.h>
+
+// A longer body is prose; the bound also keeps definitions from doubling each other.
+constexpr unsigned LONGEST_BODY = 32;
+
+static GArray *new_tokens(void)
+{
+    return g_array_new(false, false, sizeof(struct venus_token));
+}
+
+static bool lex_and_replace(struct venus_macros *macros, const char *text, GArray *tokens,
+                            struct error *error)
+{
+    g_autoptr(GArray) plain = new_tokens();
+    if (!venus_lex(text, macros->strings, plain, error))
+        return false;
+    for (unsigned i = 0; i < plain->len; i++) {
+        struct venus_token token = g_array_index(plain, struct venus_token, i);
+        bool replaceable = token.kind == VENUS_WORD || token.kind == VENUS_BASE;
+        GArray *body = replaceable ? g_hash_table_lookup(macros->bodies, token.text) : nullptr;
+        if (body)
+            g_array_append_vals(tokens, body->data, body->len);
+        else
+            g_array_append_val(tokens, token);
+        if (body && body->len == 1 && token.kind == VENUS_BASE)
+            g_array_index(tokens, struct venus_token, tokens->len - 1).kind = VENUS_BASE;
+    }
+    return true;
+}
+
+// "#define the loop's bounds" is a comment that went wrong, so a bad body defines nothing.
+static void define(struct venus_macros *macros, const char *name, size_t size, const char *text)
+{
+    g_autoptr(GArray) body = new_tokens();
+    struct error ignored;
+    if (lex_and_replace(macros, text, body, &ignored) && body->len <= LONGEST_BODY)
+        g_hash_table_insert(macros->bodies, g_strndup(name, size), g_array_ref(body));
+}
+
+void venus_macros_init(struct venus_macros *macros, GStringChunk *strings, char *const *definitions)
+{
+    macros->strings = strings;
+    macros->bodies =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    for (; definitions && *definitions; definitions++) {
+        const char *end = *definitions + strcspn(*definitions, "=");
+        define(macros, *definitions, (size_t)(end - *definitions), end + (*end == '='));
+    }
+}
+
+void venus_macros_clear(struct venus_macros *macros)
+{
+    g_hash_table_unref(macros->bodies);
+}
+
+static size_t word_size(const char *text)
+{
+    return strcspn(text, " \t\r");
+}
+
+bool venus_macros_lex(struct venus_macros *macros, const char *line, GArray *tokens,
+                      struct error *error)
+{
+    line = venus_skip_space(line);
+    if (*line != '#')
+        return lex_and_replace(macros, line, tokens, error);
+
+    g_autofree char *keyword = g_strndup(line, word_size(line));
+    const char *rest = venus_skip_space(line + word_size(line));
+    g_autofree char *name = g_strndup(rest, word_size(rest));
+    // The course's tests make a call fail by defining a comment such as #MALLOC_RETURN_HOOK.
+    GArray *hook = g_hash_table_lookup(macros->bodies, keyword);
+    if (strcmp(keyword, "#define") == 0 && *name != '#')
+        define(macros, name, strlen(name), rest + strlen(name));
+    else if (strcmp(keyword, "#undef") == 0)
+        g_hash_table_remove(macros->bodies, name);
+    else if (hook)
+        g_array_append_vals(tokens, hook->data, hook->len);
+    return true;
+}
