@@ -6,6 +6,7 @@
 #ifndef MONITOR_SESSION_H
 #define MONITOR_SESSION_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -23,5 +24,21 @@ void session_write_u32(uint32_t value);
 // long must call this after UART interrupts, or at least each second: the host waits only while
 // its polls are answered. On the text console, Ctrl-C makes it jump to the main loop.
 void session_poll(void);
+
+// Ends a session whose host has sent nonsense. The host is told when it next sends.
+_Noreturn void session_abandon(void);
+
+// ---- For the monitor itself ----
+
+void session_init(void);
+
+// False on the text console, where the calls above carry what is typed and shown.
+bool session_is_framed(void);
+
+// Whether so much is waiting to be read that an echo of it could not keep up.
+bool session_is_behind(void);
+
+// Sends what was written, then changes the rate. It falls back by itself if no frame gets through.
+void session_set_baud(uint32_t baud);
 
 #endif

@@ -225,7 +225,8 @@ static int check_pointer(struct rvc_scan *scan, uint32_t addi, uint32_t target)
         enum rv_use use = rv_use_of(word, reg);
         unsigned opcode = rv_opcode(word);
 
-        if (use == RV_USE_BASE && (rv_offset(word) != 0 || (opcode != RV_JALR && opcode != RV_OP_IMM)))
+        if (use == RV_USE_BASE &&
+            (rv_offset(word) != 0 || (opcode != RV_JALR && opcode != RV_OP_IMM)))
             return 0;
         if (use == RV_USE_VALUE && (opcode == RV_OP_IMM || (opcode == RV_OP && rv_rs1(word) != 0)))
             return 0;
@@ -280,7 +281,8 @@ static enum rvc_status follow(struct rvc_scan *scan, uint32_t auipc)
     if (walk.completed ? !is_only_source(&walk) : walk.escaped)
         return RVC_AUIPC_UNFOLLOWED;
     if (walk.completed)
-        status = rvc_scan_add(scan, RVC_REF_HIGH, auipc, auipc, upper + (uint32_t)walk.first_offset);
+        status =
+            rvc_scan_add(scan, RVC_REF_HIGH, auipc, auipc, upper + (uint32_t)walk.first_offset);
     for (i = walk.first; i != NOWHERE && status == RVC_OK; i = scan->trails[i].next) {
         if (scan->trails[i].flags & COMPLETES)
             status = add_low_part(&walk, i, upper);

@@ -64,9 +64,9 @@ void rvc_place_ref(struct rvc_map *map, struct rvc_ref *ref, uint32_t instructio
 {
     int32_t reach = short_reach(ref);
     uint32_t span = (uint32_t)ref->target - ref->at;
-    int too_far = ref->fixed ? (int32_t)(span - 3 * ref->at) >= reach ||
-                                   (int32_t)(span - ref->at) < -reach
-                             : !within((int32_t)(2 * span), reach);
+    int too_far = ref->fixed
+                      ? (int32_t)(span - 3 * ref->at) >= reach || (int32_t)(span - ref->at) < -reach
+                      : !within((int32_t)(2 * span), reach);
 
     ref->open = 0;
     if (pin == RVC_PIN_HALF)

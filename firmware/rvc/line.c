@@ -26,12 +26,14 @@ static size_t separator_length(const unsigned char *text, size_t left)
 {
     uint32_t three = left < 3 ? 0 : (uint32_t)text[0] << 16 | (uint32_t)text[1] << 8 | text[2];
 
-    if (*text == ' ' || *text == '_' || (*text >= '\t' && *text <= '\r') || *text == DOS_END_OF_FILE)
+    if (*text == ' ' || *text == '_' || (*text >= '\t' && *text <= '\r') ||
+        *text == DOS_END_OF_FILE)
         return 1;
     if (left >= 2 && text[0] == 0xc2 && text[1] == 0xa0) /* no-break space */
         return 2;
     /* byte order mark; the spaces from en quad to zero width; narrow no-break space */
-    return three == 0xefbbbf || (three >= 0xe28080 && three <= 0xe2808b) || three == 0xe280af ? 3 : 0;
+    return three == 0xefbbbf || (three >= 0xe28080 && three <= 0xe2808b) || three == 0xe280af ? 3
+                                                                                              : 0;
 }
 
 /* Returns the column of the first wrong character, or `length`. */

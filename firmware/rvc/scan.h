@@ -19,9 +19,9 @@ struct rvc_trail {
 };
 
 struct rvc_scan {
-    struct rvc_job job; /* the caller sets mode, count, code, refs, result and map.blocks */
-    uint32_t ref_room;  /* elements of job.refs; count is always enough */
-    uint8_t *pins;      /* count bytes, zeroed; becomes job.pins */
+    struct rvc_job job;  /* the caller sets mode, count, code, refs, result and map.blocks */
+    uint32_t ref_room;   /* elements of job.refs; count is always enough */
+    uint8_t *pins;       /* count bytes, zeroed; becomes job.pins */
     uint8_t *alignments; /* count bytes, zeroed */
     /* count elements, zeroed; may be NULL if the code has no auipc. Not used after rvc_scan,
      * so job.result may share its memory. */

@@ -52,7 +52,8 @@ const char *recognise_mistake(const char *text, size_t size, const char *line, s
     if (is_binary(text, size))
         return "this is a binary file: raw code needs --from bin; it must not be " FLASH_IMAGE;
     char start[160];
-    snprintf(start, sizeof start, "%.*s", (int)(length < sizeof start ? length : sizeof start), line);
+    snprintf(start, sizeof start, "%.*s", (int)(length < sizeof start ? length : sizeof start),
+             line);
     for (size_t i = 0; i < sizeof mistakes / sizeof *mistakes; i++)
         if (matches(mistakes[i].pattern, start))
             return mistakes[i].verdict;

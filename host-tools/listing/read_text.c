@@ -110,7 +110,8 @@ static bool refuse_line(const struct listing *listing, size_t number, const char
         error_set(error, "%s", cause);
     } else {
         unsigned char wrong = (unsigned char)text[line->column];
-        error_set(error, isprint(wrong) ? "'%c' in column %zu is %s" : "byte 0x%02x in column %zu is %s",
+        error_set(error,
+                  isprint(wrong) ? "'%c' in column %zu is %s" : "byte 0x%02x in column %zu is %s",
                   wrong, line->column + 1, cause);
     }
     error_prefix(error, "%s:%zu: ", listing->name, number);
