@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 enum request {
-    REQUEST_INFO = 1,  // answered by a struct target_info
+    REQUEST_INFO = 1,  // answered by a struct device_info
     REQUEST_BAUD,      // a 32-bit rate; answered by a byte, 1 if the target now changes to it
     REQUEST_TRANSLATE, // link/translate.h
     REQUEST_LAB,
@@ -13,7 +13,7 @@ enum request {
 };
 
 // Both ends are little-endian, so this goes over the link as it is.
-struct target_info {
+struct device_info {
     char board[16];
     uint8_t build_id[20]; // the running image's GNU build ID
     uint32_t arena_address;

@@ -11,7 +11,7 @@
 
 static void serve_info(void)
 {
-    struct target_info info = {.arena_address = (uint32_t)(uintptr_t)arena_start,
+    struct device_info info = {.arena_address = (uint32_t)(uintptr_t)arena_start,
                                .arena_size = (uint32_t)arena_size(),
                                .word_limit = translate_word_limit()};
     memcpy(info.board, board.name, sizeof info.board);

@@ -9,6 +9,13 @@ char *resource_path(const char *relative)
     return g_canonicalize_filename(path, NULL);
 }
 
+char *firmware_path(const char *board)
+{
+    g_autofree char *own = resource_path("firmware");
+    const char *chosen = g_getenv("HALFWORD_FIRMWARE");
+    return g_strdup_printf("%s/%s.elf", chosen ? chosen : own, board);
+}
+
 char *cross_tool(const char *name)
 {
     const char *prefix = g_getenv("HALFWORD_CROSS");

@@ -3,8 +3,11 @@
 #define BASE_PATHS_H
 
 // A file under ../share/halfword from the running program, in the build tree as when installed:
-// "firmware/virt.elf", or "libc/include" for newlib's headers.
+// "libc/include" is newlib's headers.
 char *resource_path(const char *relative);
+
+// A board's firmware image: Halfword's own, or the one in the folder $HALFWORD_FIRMWARE.
+char *firmware_path(const char *board);
 
 // "gcc" gives "riscv64-unknown-elf-gcc": the prefix is $HALFWORD_CROSS, or the build's CROSS.
 char *cross_tool(const char *name);

@@ -5,25 +5,18 @@
 
 #include "base/error.h"
 #include "engine/engine.h"
+#include "link/requests.h"
 
 #include <stddef.h>
-#include <stdint.h>
 
 struct device;
-
-struct device_info {
-    char board[16];       // "sifive_e": its image is resource_path("firmware/sifive_e.elf")
-    uint8_t build_id[20]; // the running image's GNU build ID
-    uint32_t arena_address;
-    uint32_t arena_size;
-    uint32_t word_limit;
-};
 
 // `target` is the value of --on; `baud` is 0 to stay at 115200. A QEMU that this starts has
 // -icount shift=0, so minstret counts instructions, and it never outlives this process.
 struct device *device_open(const char *target, uint32_t baud, struct error *error);
 void device_close(struct device *device);
 
+// The board's image is firmware_path(info->board).
 const struct device_info *device_info(const struct device *device);
 struct engine *device_engine(struct device *device);
 

@@ -70,6 +70,19 @@ bool listing_translate(struct listing *listing, unsigned mode, struct engine *en
     return status == RVC_OK || report_fault(listing, status, error);
 }
 
+uint32_t listing_new_size(struct listing *listing)
+{
+    return rvc_map_address(&listing->scan.job.map, listing->count);
+}
+
+void listing_summarise(struct listing *listing, FILE *out)
+{
+    uint32_t before = listing->scan.size, after = listing_new_size(listing);
+    fprintf(out, "%s: %u instruction%s, %u of them 16-bit; %u -> %u bytes (%.1f%%)\n",
+            listing->name, listing->count, listing->count == 1 ? "" : "s",
+            2 * listing->count - after / 2, before, after, before ? 100.0 * after / before : 100.0);
+}
+
 void listing_free(struct listing *listing)
 {
     free(listing->converted);

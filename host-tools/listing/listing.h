@@ -7,6 +7,8 @@
 #include "rvc/line.h"
 #include "rvc/scan.h"
 
+#include <stdio.h>
+
 enum listing_format {
     FORMAT_UNKNOWN = RVC_EITHER,
     FORMAT_BITS = RVC_BITS,
@@ -35,7 +37,11 @@ MUST_CHECK bool listing_write(const struct listing *listing, enum listing_format
 void listing_free(struct listing *listing);
 
 // Prints each instruction, its result, and why it stayed 32-bit.
-void listing_explain(struct listing *listing);
+void listing_explain(struct listing *listing, FILE *out);
+
+// The bytes of code in the result.
+uint32_t listing_new_size(struct listing *listing);
+void listing_summarise(struct listing *listing, FILE *out);
 
 // Walks the places of the instructions in order: their lines, or their offsets in a raw file.
 struct listing_cursor {

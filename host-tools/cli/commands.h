@@ -1,0 +1,11 @@
+// The subcommands. Each takes its own name as argv[0], and returns the exit status.
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+int compress_command(int argc, char **argv);
+int expand_command(int argc, char **argv);
+int explain_command(int argc, char **argv);
+int console_command(int argc, char **argv);
+int flash_command(int argc, char **argv);
+
+#endif
