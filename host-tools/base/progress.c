@@ -4,7 +4,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-constexpr int64_t FIRST_DRAW_MICROSECONDS = 500'000, REDRAW_MICROSECONDS = 100'000;
+constexpr int64_t FIRST_DRAW_MICROSECONDS = 500'000;
+constexpr int64_t REDRAW_MICROSECONDS = 100'000;
 static const char BAR[] = "##############################";
 
 void progress_update(struct progress *progress, const char *label, uint64_t done, uint64_t total)

@@ -20,7 +20,8 @@ constexpr char LEAVE_KEY = 0x1d;
 constexpr char END_OF_LISTING = 0x04;
 
 // In milliseconds, after piped input has ended: at a prompt, and when there is none.
-constexpr int SETTLED = 300, PATIENCE = 10'000;
+constexpr int SETTLED = 300;
+constexpr int PATIENCE = 10'000;
 
 struct console {
     struct wire wire;

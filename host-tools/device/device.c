@@ -10,7 +10,8 @@
 #include <poll.h>
 
 // In milliseconds. Only time spent waiting counts, so a stopped or busy host blames no board.
-constexpr int FIRST_RETRY = 40, LONGEST_RETRY = 250;
+constexpr int FIRST_RETRY = 40;
+constexpr int LONGEST_RETRY = 250;
 constexpr int FAST_BAUD_PATIENCE = 800;
 constexpr int BOARD_PATIENCE = 4000; // rev B's bootloader takes over a second
 constexpr int QEMU_PATIENCE = 30000; // it cannot be unplugged, but its machine may be busy

@@ -28,7 +28,8 @@ static bool is_shift(uint32_t word)
 
 static const char *system_name(uint32_t word)
 {
-    constexpr uint32_t MRET = 0x30200073, WFI = 0x10500073;
+    constexpr uint32_t MRET = 0x30200073;
+    constexpr uint32_t WFI = 0x10500073;
     return word == RV_ECALL    ? "ecall"
            : word == RV_EBREAK ? "ebreak"
            : word == MRET      ? "mret"
