@@ -17,20 +17,33 @@ enum memory_state {
 };
 
 struct check_plan {
-    // Gets each finding that does not end the run, once for each check_begin.
+    // Gets each finding that does not end the run, and seldom the same one twice.
     void (*report)(struct guest *guest, const struct finding *finding);
     uint32_t arguments; // how many of a0-a7 are set; the other registers are given junk
     bool has_result;    // whether the first function's a0 must be defined
     // After this many steps, nested calls run at full speed and are checked only at their ends.
+    // After four times as many, so does all the rest.
     uint32_t steps;
-    // Functions that keep the convention even without LOAD_EVERY_FUNCTION, and return only a0.
-    const uint32_t *public_functions;
-    uint32_t public_count;
+    // The first function returns nothing in a1, and is passed no pointer into the stack.
+    bool is_plain;
+};
+
+// What a checked call was seen to do.
+struct check_sightings {
+    uint32_t comparator; // the last that qsort was given, or 0
+    bool recursed;       // a function called or jumped to itself
+    bool derailed;       // all that follows is an effect of what has been reported
 };
 
 // Call it after guest_enter. The stack below sp becomes unwritten, the heap of guest_place_heap off
 // limits until newlib's malloc hands it out, and all else written.
 void check_begin(struct guest *guest, const struct check_plan *plan);
+
+// Gives the registers the junk that check_begin does, for a call that is not checked.
+void check_give_junk(struct guest *guest, uint32_t arguments);
+
+const struct check_sightings *check_sightings(const struct guest *guest);
+enum memory_state check_state(const struct guest *guest, uint32_t address);
 
 // For ecalls. Each does nothing if the guest is not being checked.
 void check_mark(struct guest *guest, uint32_t address, uint32_t size, enum memory_state state);

@@ -1,9 +1,10 @@
 // A guest is a loaded program. It runs in user mode behind PMP where the chip has them, and
 // otherwise in machine mode. The arena holds, upward:
 //
-//   veneers, code, constants | data, zeroed data | heap and stack | struct guest, the checker
-//   arena_start         code_end            image_end        memory_end
+//   veneers, code, constants | a gap | data, zeroed data | heap and stack | struct guest, checker
+//   arena_start         code_end   data_start       image_end        memory_end
 //
+// The heap and stack may lie in the gap instead.
 // The guest may read, write and run all below memory_end, read and run flash, and change newlib's
 // own variables.
 #ifndef LOADER_GUEST_H
@@ -19,6 +20,9 @@
 #define GUEST_RETURN_ADDRESS 0x00000ff0U
 #define GUEST_NO_BUDGET UINT32_MAX
 
+// So many bytes from stack_top upward are taken for the frame of the first function's caller.
+#define GUEST_CALLERS_FRAME 64U
+
 enum guest_stop {
     GUEST_RETURNED,
     GUEST_ECALL,  // pc is at the instruction: call guest_skip before resuming
@@ -29,8 +33,11 @@ enum guest_stop {
 struct guest {
     uint32_t x[32];
     uint32_t pc;
+    uint32_t trap_value;  // mtval
+    uint32_t monitor[16]; // the monitor's registers while the guest runs
 
     struct load_request image;
+    uint32_t program_start, program_end; // the code that is not libc's
     uint32_t memory_end;
     uint32_t stack_limit; // starts as image_end; move it when the heap takes memory
     uint32_t stack_top;   // sp at guest_enter
@@ -43,20 +50,29 @@ struct guest {
 
     // The loader's own.
     uint32_t full_budget;
+    uint32_t grace;           // instructions that go uncharged where minstret is not exact
     uint32_t slice;           // of the timer, in ticks of mtime
-    uint32_t counts_per_1024; // of minstret, for that many instructions
+    uint32_t counts_per_step; // of minstret for an instruction, or 0 where it is exact
     bool has_user_mode;
     bool libc_open;
+    bool ran_natively; // since guest_enter
 };
+
+// Lays out the arena for an image. Returns NULL if it does not fit. All of the guest's memory is
+// zero, and *room is its size, or the most that it could be.
+struct guest *guest_create(const struct load_request *image, size_t service_size, uint32_t *room);
 
 // Serves the host's loader_send. Returns NULL if the program does not fit, which the host has
 // been told. All of the guest's memory past the bytes sent is zero.
 struct guest *guest_receive(size_t service_size);
 
+// Reads the bytes of the image from the host again, and clears its zeroed data.
+void guest_receive_bytes(struct guest *guest);
+
 // Gives newlib's malloc this part of the guest's memory, and forgets what it held before.
 void guest_place_heap(struct guest *guest, uint32_t start, uint32_t end);
 
-// Prepares a call: ra is GUEST_RETURN_ADDRESS, gp is the firmware's, the rest are 0. The caller
+// Prepares a call: ra is GUEST_RETURN_ADDRESS, and the other registers are 0. The caller
 // then sets the arguments in x, and calls check_begin if the call is to be checked.
 void guest_enter(struct guest *guest, uint32_t entry, uint32_t sp, uint32_t budget);
 

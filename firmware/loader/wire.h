@@ -5,19 +5,24 @@
 
 #include <stdint.h>
 
+// An arena beyond this size has pages to spare.
+#define LARGE_ARENA 0x10000
+
 enum load_flag {
     LOAD_CHECKED = 1,        // leave room for the convention checker
     LOAD_FIX_MISALIGNED = 2, // emulate misaligned loads and stores, which the chip traps
     LOAD_EVERY_FUNCTION = 4, // hold local helpers to the convention too
 };
 
-// An image lies at the start of the arena: veneers, code, constants, data, zeroed data.
-// The host sends this, reads a load_reply, and then, if it fits, sends the image's bytes.
+// An image lies at the start of the arena: library code, code, constants, a gap, data, zeroed data.
+// The host sends this, reads a load_reply, and then, if it fits, sends the bytes on either side of
+// the gap.
 struct load_request {
     uint32_t flags;
-    uint32_t code_start;  // the end of the veneers
-    uint32_t code_end;    // the start of what may be written
-    uint32_t sent_end;    // the start of the zeroed data
+    uint32_t code_start; // the end of the veneers, and of what was linked from libraries
+    uint32_t code_end;   // the end of the constants
+    uint32_t data_start;
+    uint32_t data_end;
     uint32_t image_end;   // a multiple of 16
     uint32_t least_spare; // bytes for heap and stack, without which the program does not fit
     uint32_t most_spare;  // no more than this is given: it all has to be cleared
@@ -40,7 +45,9 @@ enum finding_kind {
     FINDING_CLOBBERED,       // from `reg`, after the call at `detail`
     FINDING_RA_LOST,         // likewise, as the address to return to
     FINDING_NEVER_SET,       // from `reg`, which holds no argument
-    FINDING_UNWRITTEN_STACK, // from the address `detail`, as for all down to FINDING_BAD_JUMP
+    FINDING_SAVED_JUNK,      // from a saved copy of one of the above; which, is forgotten
+    FINDING_UNWRITTEN_STACK, // from the address `detail`, as for all down to FINDING_ILLEGAL
+    FINDING_BELOW_SP,
     FINDING_UNWRITTEN_HEAP,
     FINDING_READ_OUTSIDE_BLOCK,
     FINDING_READ_OUTSIDE_ARRAY,
@@ -48,9 +55,9 @@ enum finding_kind {
     FINDING_CALLERS_FRAME,
     FINDING_HEAP_OVERRUN,
     FINDING_ARRAY_OVERRUN,
-    FINDING_MISALIGNED,
 
-    // These end the run.
+    // These end the run, as FINDING_RA_LOST does.
+    FINDING_MISALIGNED,
     FINDING_BAD_LOAD,
     FINDING_BAD_STORE,
     FINDING_BAD_RETURN,
@@ -66,10 +73,10 @@ enum finding_kind {
     FINDING_NOT_PERMUTATION,
     FINDING_INPUT_CHANGED,
     FINDING_NOT_FROM_MALLOC,
-    FINDING_MEMORY_DAMAGED,
+    FINDING_UNTERMINATED,
 
     // Notes. All but the first are the lab's.
-    FINDING_SP_UNALIGNED, // at the call at `pc`, by `detail` bytes
+    FINDING_SP_UNALIGNED, // at the call at `pc`
     FINDING_CMP_NEVER_ZERO,
     FINDING_CMP_OVERFLOWS,
     FINDING_NO_QSORT,
@@ -78,7 +85,6 @@ enum finding_kind {
     FINDING_KINDS
 };
 
-#define FINDING_FIRST_FATAL FINDING_BAD_LOAD
 #define FINDING_FIRST_NOTE FINDING_SP_UNALIGNED
 
 struct finding {
