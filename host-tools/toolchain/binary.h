@@ -15,8 +15,8 @@ struct binary_symbol {
 };
 
 struct binary {
-    // The bounds in loader/wire.h, and the bytes from `start` to `sent_end`. Not for the firmware.
-    uint32_t start, code_start, code_end, sent_end, end;
+    // The bounds in loader/wire.h, and the bytes from `start` to `data_end`. Not for the firmware.
+    uint32_t start, code_start, text_end, code_end, data_start, data_end, end;
     uint8_t *bytes;
 
     uint32_t text_size;          // of the code alone
@@ -25,6 +25,7 @@ struct binary {
     GPtrArray *missing;          // the names that allow_missing let through
 
     GArray *symbols; // of struct binary_symbol, by address
+    GHashTable *by_name;
     GBytes *file;
     struct Elf *elf;
     struct Dwarf *dwarf;
@@ -34,8 +35,14 @@ struct binary {
 struct binary *binary_open(GBytes *file, struct error *error);
 void binary_free(struct binary *binary);
 
-// The global symbol of this name, else the first local one, else NULL.
+// The global symbol of this name, else a local one, else NULL.
 const struct binary_symbol *binary_symbol(const struct binary *binary, const char *name);
+
+// A symbol at exactly this address, or NULL.
+const struct binary_symbol *binary_symbol_at(const struct binary *binary, uint32_t address);
+
+// Takes the label at this address, if there is one, for a function from now on.
+void binary_mark_function(const struct binary *binary, uint32_t address);
 
 // The function that holds an address, or NULL.
 const struct binary_symbol *binary_function(const struct binary *binary, uint32_t address);

@@ -15,8 +15,18 @@ struct load_options {
 MUST_CHECK bool loader_send(struct device *device, const struct binary *binary,
                             const struct load_options *options, bool *fits, struct error *error);
 
-// "asm_fib uses t1 after the call at lab.S:153, but a call may change t1". Equal sentences are the
-// same finding. Free it with g_free. `binary` is NULL for code inside the firmware.
+// The error for a program that does not fit.
+void loader_explain_size(const struct device *device, uint64_t needed, uint32_t room,
+                         struct error *error);
+
+// Pairs with guest_receive_bytes.
+void loader_send_bytes(struct device *device, const struct binary *binary);
+
+// Whether two findings are one mistake, met twice.
+bool finding_is_same(const struct finding *a, const struct finding *b);
+
+// "lab.S:155: asm_fib uses t1 after the call at lab.S:153, but a call may change t1". Free it with
+// g_free. `binary` is NULL for code inside the firmware.
 char *finding_sentence(const struct finding *finding, const struct binary *binary,
                        const struct firmware *firmware);
 

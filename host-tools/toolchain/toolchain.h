@@ -15,7 +15,9 @@ struct source {
     const char *path;
     const char *text; // if not NULL, what to build in place of the file's contents
     enum language language;
-    const char *const *flags; // more of gcc's options, ending in NULL; or NULL
+    // More options for gcc and for as. Each list ends in NULL, or is NULL.
+    const char *const *flags;
+    const char *const *assembler_flags;
 };
 
 struct build {
@@ -23,9 +25,11 @@ struct build {
     const struct source *sources; // linked in this order
     size_t source_count;
     bool use_rvc;                 // build for rv32imc rather than rv32im
-    bool sandboxed;               // the tools may read only a source's folder and the toolchain
+    bool sandboxed;               // the sources are a stranger's: see sandbox.h
     bool allow_missing;           // a name that nothing defines becomes a veneer that traps
     struct engine *compress_with; // or NULL
+    uint32_t
+        data_end; // if not 0, data is put just below this address, leaving a gap after the code
 };
 
 // A program's own definitions win over the firmware's. One that is too large still links.

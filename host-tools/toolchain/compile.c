@@ -1,0 +1,174 @@
+// Turns one source into an object. Each tool reads standard input, where a line marker gives the
+// user's path, so no file name is ever taken for an option.
+#include "base/file.h"
+#include "base/paths.h"
+#include "toolchain/sandbox.h"
+#include "toolchain/steps.h"
+
+constexpr size_t SANDBOXED_SIZE_LIMIT = 1 << 20;
+
+struct compilation {
+    const struct build *build;
+    const struct source *source;
+    struct workspace *workspace;
+    const char *folder;
+    const char *text; // the workspace's file that the next tool reads
+};
+
+char *object_name(size_t source_index)
+{
+    return g_strdup_printf("%zu.part", source_index);
+}
+
+static void add_architecture(struct tool *tool, const struct build *build)
+{
+    tool_add(tool, build->use_rvc ? "-march=rv32imc" : "-march=rv32im", "-mabi=ilp32",
+             "-misa-spec=2.2");
+}
+
+static bool write_text(struct compilation *job, const char *text, size_t size, struct error *error)
+{
+    const char *path = job->source->path;
+    if (job->build->sandboxed && size > SANDBOXED_SIZE_LIMIT)
+        return fail(error, "%s: larger than 1 MiB", path);
+    if (memchr(text, '\0', size) != nullptr)
+        return fail(error, "%s: not plain text; save it as UTF-8", path);
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    size_t skip = size >= 3 && memcmp(text, byte_order_mark, 3) == 0 ? 3 : 0;
+
+    g_autoptr(GString) marked = g_string_new("");
+    append_line_marker(marked, 1, path);
+    g_string_append_len(marked, text + skip, (gssize)(size - skip));
+    g_string_append_c(marked, '\n');
+    job->text = "source";
+    return workspace_write(job->workspace, job->text, marked->str, marked->len, error);
+}
+
+static bool fetch_text(struct compilation *job, struct error *error)
+{
+    if (job->source->text != nullptr)
+        return write_text(job, job->source->text, strlen(job->source->text), error);
+    struct input input;
+    if (!input_open(&input, job->source->path, error))
+        return false;
+    bool written = write_text(job, input.size > 0 ? (char *)input.data : "", input.size, error);
+    input_close(&input);
+    return written;
+}
+
+static struct tool new_gcc(const struct compilation *job, const char *output)
+{
+    struct tool gcc = tool_new("gcc");
+    g_autofree char *headers = resource_path("libc/include");
+    g_autofree char *path = workspace_path(job->workspace, output);
+    add_architecture(&gcc, job->build);
+    // A caret would quote whichever file a #line directive names.
+    tool_add(&gcc, "-fno-diagnostics-show-caret", "-fdiagnostics-column-unit=byte", "-isystem",
+             headers, "-o", path);
+    if (job->source->language == LANGUAGE_C)
+        tool_add(&gcc, "-g", "-mstrict-align", "-xc");
+    else
+        tool_add(&gcc, "-xassembler-with-cpp");
+    tool_add_all(&gcc, job->source->flags);
+    tool_add(&gcc, "-");
+    gcc.input = job->text;
+    gcc.folder = job->folder;
+    return gcc;
+}
+
+static bool refuse_include(const struct compilation *job, const char *name, struct error *error)
+{
+    g_autofree char *path = workspace_path(job->workspace, job->text);
+    g_autofree char *text = nullptr;
+    g_autofree char *quoted = g_regex_escape_string(name, -1);
+    g_autofree char *pattern = g_strdup_printf("^\\s*#\\s*include\\s*[\"<]%s[\">]", quoted);
+    g_autoptr(GString) place = g_string_new(job->source->path);
+    g_auto(GStrv) lines =
+        g_strsplit(g_file_get_contents(path, &text, nullptr, nullptr) ? text : "", "\n", 0);
+    // The line marker is line 0.
+    for (unsigned line = 0; lines[line] != nullptr; line++) {
+        if (g_regex_match_simple(pattern, lines[line], G_REGEX_RAW, 0)) {
+            g_string_append_printf(place, ":%u", line);
+            break;
+        }
+    }
+    return fail(error,
+                "%s: Error: %s is not a file in the submission's folder or a toolchain header",
+                place->str, name);
+}
+
+static bool check_includes(const struct compilation *job, struct error *error)
+{
+    AUTO_TOOL gcc = new_gcc(job, "includes");
+    g_autofree char *path = workspace_path(job->workspace, "rules");
+    // -MP leaves out the first file, which it takes for the source.
+    tool_add(&gcc, "-M", "-MG", "-MP", "-include", "/dev/null", "-MT", "all", "-MF", path);
+    if (!workspace_write(job->workspace, "rules", "", 0, error))
+        return false;
+
+    // The list is written after ordinary errors too, and the real run repeats those.
+    size_t warned = job->workspace->warnings->len;
+    if (!tool_run(&gcc, job->workspace, error) && !gcc.started)
+        return false;
+    g_string_truncate(job->workspace->warnings, warned);
+    g_autofree char *rules = nullptr;
+    gsize size = 0;
+    if (!g_file_get_contents(path, &rules, &size, nullptr) || size == 0 ||
+        size > SANDBOXED_SIZE_LIMIT)
+        return fail(error, "%s: the preprocessor gave up on an #include or an endless macro",
+                    job->source->path);
+    g_autofree char *forbidden = sandbox_forbidden_include(rules, job->folder);
+    return forbidden == nullptr || refuse_include(job, forbidden, error);
+}
+
+static bool run_gcc(struct compilation *job, struct error *error)
+{
+    if (job->build->sandboxed && !check_includes(job, error))
+        return false;
+    AUTO_TOOL gcc = new_gcc(job, "assembly");
+    tool_add(&gcc, job->source->language == LANGUAGE_C ? "-S" : "-E");
+    job->text = "assembly";
+    return tool_run(&gcc, job->workspace, error);
+}
+
+static bool inline_files(const struct compilation *job, struct error *error)
+{
+    g_autoptr(GBytes) text = workspace_read(job->workspace, job->text, error);
+    if (text == nullptr)
+        return false;
+    g_autoptr(GString) whole =
+        sandbox_inline_files(g_bytes_get_data(text, nullptr), g_bytes_get_size(text), job->folder);
+    return workspace_write(job->workspace, job->text, whole->str, whole->len, error);
+}
+
+static bool run_assembler(const struct compilation *job, const char *object, struct error *error)
+{
+    if (job->build->sandboxed && !inline_files(job, error))
+        return false;
+    AUTO_TOOL as = tool_new("as");
+    g_autofree char *path = workspace_path(job->workspace, object);
+    add_architecture(&as, job->build);
+    tool_add(&as, "-I", job->folder, "-o", path);
+    if (job->source->language != LANGUAGE_C)
+        tool_add(&as, "-g");
+    tool_add_all(&as, job->source->assembler_flags);
+    as.input = job->text;
+    as.opens_one_file = job->build->sandboxed;
+    return tool_run(&as, job->workspace, error);
+}
+
+bool compile_source(const struct build *build, size_t source_index, struct workspace *workspace,
+                    struct error *error)
+{
+    const struct source *source = &build->sources[source_index];
+    g_autofree char *relative = g_path_get_dirname(source->path);
+    g_autofree char *current = g_get_current_dir();
+    g_autofree char *folder = g_path_is_absolute(relative)
+                                  ? g_strdup(relative)
+                                  : g_build_filename(current, relative, nullptr);
+    g_autofree char *object = object_name(source_index);
+    struct compilation job = {build, source, workspace, folder, nullptr};
+    return fetch_text(&job, error) &&
+           (source->language == LANGUAGE_ASSEMBLY || run_gcc(&job, error)) &&
+           run_assembler(&job, object, error);
+}
