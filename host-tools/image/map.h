@@ -2,7 +2,8 @@
 #ifndef IMAGE_MAP_H
 #define IMAGE_MAP_H
 
-#include <stdbool.h>
+#include "image/frame.h"
+
 #include <stdint.h>
 
 enum span_flag {
@@ -21,6 +22,7 @@ struct span {
     uint32_t old_address, old_size;
     uint32_t new_address, new_size;
     uint32_t flags;
+    const struct frame_state *frame; // with SPAN_NEW_FUNCTION or SPAN_NEW_FRAME
 };
 
 struct section_map {

@@ -3,7 +3,6 @@
 #define IMAGE_RELOCATION_H
 
 #include <elf.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -24,6 +23,10 @@
 #define R_RISCV_TLSDESC_ADD_LO12 64
 #define R_RISCV_TLSDESC_CALL 65
 #endif
+
+// Puts relocations in order of address, and otherwise leaves them in their order.
+struct relocation;
+void relocations_sort(struct relocation *relocations, uint32_t count);
 
 // What a relocation does to a field of data, with S + A as its value.
 enum field_action {

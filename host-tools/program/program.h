@@ -3,13 +3,14 @@
 #ifndef PROGRAM_PROGRAM_H
 #define PROGRAM_PROGRAM_H
 
+#include "image/frame.h"
 #include "rvc/isa.h"
 #include "rvc/rvc.h"
 
 #include <glib.h>
-#include <stdbool.h>
 
 #define NO_ORIGIN UINT32_MAX
+#define NEVER_RUNS UINT32_MAX // as the `word` of padding
 
 // `offset` bytes into an item. With no item, a fixed address, or an addend in an object.
 struct place {
@@ -41,7 +42,8 @@ struct ref {
 enum item_kind {
     ITEM_INSTRUCTION,
     ITEM_DATA,    // `word` bytes, copied from `origin`; none at all for a mere landmark
-    ITEM_PADDING, // up to the next address that `align` allows; `word` is how many nops it had
+    ITEM_PADDING, // up to the next address that `align` allows; `word` is how many nops may run in
+                  // it
     ITEM_GONE,    // removed; `next` is its heir, or NULL
 };
 
@@ -53,9 +55,15 @@ enum item_flag {
     ITEM_CHANGED = 1 << 4, // set by item_set(): no longer what stood at `origin`
 };
 
-// An address must leave `skew` when divided by 1 << `log`. A `log` of 32 fixes the address.
+enum {
+    ALIGN_FIXED = 32,    // the address is `skew`
+    ALIGN_ONE_PAGE = 33, // the three words of a semihosting call lie in one page
+};
+
+// An address must leave `skew` when divided by 1 << `log`.
 struct alignment {
     uint32_t skew;
+    uint32_t size; // of the padding that brings this about; set by layout
     uint8_t log;
 };
 
@@ -66,6 +74,7 @@ struct item {
         struct ref *ref;         // of an instruction, or NULL
         struct alignment *align; // of padding
     };
+    const struct frame_state *frame; // set by a pass that makes a function or changes its frame
     uint32_t word;    // always the 32-bit form; a 16-bit one only if there is no other, and pinned
     uint32_t origin;  // its old address (in an object, its offset), or NO_ORIGIN
     uint32_t address; // set by layout; at first the same as origin
@@ -112,7 +121,10 @@ struct area {
     uint32_t index; // the format's own
     uint32_t origin, old_size;
     uint32_t address, size; // set by layout
+    uint32_t laid_at;       // layout's own: the address that its items count from
+    bool widened;           // likewise: some of them are ITEM_WIDE
     bool has_code;
+    bool stays;     // its address cannot change
     bool copied;    // it runs at another address than it is loaded at
     bool relaxable; // in an object: the linker will trim padding, so layout reserves the most
 };
@@ -131,8 +143,10 @@ struct program {
     struct place entry;
     struct place gp; // __global_pointer$, if has_gp
     bool has_gp;
-    bool uses_gp; // the linker made some access gp-relative, so gp is known to be set up
-    struct pool *pool;
+    bool uses_gp;      // the linker made some access gp-relative, so gp is known to be set up
+    GPtrArray *blocks; // what program_alloc() hands out
+    uint8_t *spare;
+    size_t spare_size;
 };
 
 struct program *program_new(unsigned mode, bool whole);
@@ -172,6 +186,9 @@ static inline uint32_t place_address(struct place place)
     return (item ? item->address : 0) + place.offset;
 }
 
+// Adds an area with no functions yet. The name and bytes are borrowed.
+struct area *area_add(struct program *program, const char *name, uint32_t origin, uint32_t size);
+
 // The original item that held an old address; the first or last one for an address outside.
 struct item *area_item_at(const struct area *area, uint32_t origin);
 
@@ -191,6 +208,7 @@ struct item *item_insert_after(struct program *program, struct item *after, uint
                                struct ref *ref);
 
 // What referred to the item now refers to `heir`, or to the next item if that is NULL.
+// The heir becomes taken or named if the item was. A function's only item cannot be removed.
 void item_remove(struct item *item, struct item *heir);
 
 // Moves first..last, which do not begin their function, to follow `after` in the same area.
