@@ -3,7 +3,7 @@ VERSION := 0.1.0
 BUILD ?= build
 CROSS ?= riscv64-unknown-elf-
 PYTHON ?= /usr/bin/python3
-export CROSS
+export CROSS BUILD
 
 BIN := $(BUILD)/bin
 SHARE := $(BUILD)/share/halfword

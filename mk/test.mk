@@ -31,10 +31,10 @@ $(TEST_TOOLS): $(BUILD)/tests/%: $(HOST_OBJ)/tests/tools/%.o $(HOST_ARCHIVE)
 	$(Q)$(CC) $(CFLAGS) $^ $(HOST_LIBS) -o $@
 
 .PHONY: test test-programs fuzz bench sweep grade
-test-programs: all $(UNIT_TESTS) $(FUZZERS) $(TEST_TOOLS)
+test-programs: installable $(UNIT_TESTS) $(FUZZERS) $(TEST_TOOLS)
 
 test: ## set up what is missing, then run every test (TESTS=... picks some)
-	@scripts/setup.sh build run board test
+	@scripts/setup.sh build run board grade deb test
 	@$(MAKE) $(SUBMAKE) test-programs
 	$(PYTHON) -m pytest -n auto $(TESTS)
 
@@ -42,16 +42,20 @@ fuzz: $(FUZZERS) ## run each fuzz target for FUZZ_SECONDS (FUZZERS=... picks som
 	@set -e; for fuzzer in $^; do \
 	    name=$${fuzzer##*/fuzz_}; mkdir -p $(BUILD)/fuzz/$$name; \
 	    $$fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=20 -artifact_prefix=$(BUILD)/fuzz/$$name- \
-	        $(BUILD)/fuzz/$$name $$(ls -d tests/fuzz/seeds/$$name 2>/dev/null); \
+	        $(BUILD)/fuzz/$$name $$(ls -d tests/fuzz/seeds/$$name $(BUILD)/fuzz/seeds/$$name 2>/dev/null); \
 	done
 
-bench: all $(TEST_TOOLS) ## measure speed and size beside their peers (BENCH=... picks some)
+bench: ## measure speed and size beside their peers (BENCH=... picks some)
+	@scripts/setup.sh build run test bench
+	@$(MAKE) $(SUBMAKE) -s all $(TEST_TOOLS)
 	PYTHONPATH=tests $(PYTHON) tests/bench/main.py $(BENCH)
 
 sweep: all $(TEST_TOOLS) ## check all 2^30 instruction words against binutils and LLVM
-	SWEEP=all $(PYTHON) -m pytest tests/e2e/test_encodings.py
+	SWEEP=all $(PYTHON) -m pytest -n auto tests/e2e/test_encodings.py
 
 CASES ?= tests/cases
-grade: all ## score a folder of course cases (CASES=...), on sifive_e and under valgrind
+grade: ## score a folder of course cases (CASES=...), on sifive_e and under valgrind
+	@scripts/setup.sh build run grade
+	@$(MAKE) $(SUBMAKE) -s all
 	@scripts/grade.sh $(BIN) "$$CASES"
 grade: export CASES := $(CASES)
