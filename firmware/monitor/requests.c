@@ -6,6 +6,7 @@
 #include "link/requests.h"
 #include "monitor/session.h"
 #include "monitor/translate.h"
+#include "run/run.h"
 
 #include <string.h>
 
@@ -39,6 +40,9 @@ void request_serve(void)
         break;
     case REQUEST_TRANSLATE:
         translate_serve();
+        break;
+    case REQUEST_RUN:
+        run_serve();
         break;
     default:
         session_abandon();

@@ -35,6 +35,7 @@ static void note_write_error(struct file_calls *calls, struct host_file *file)
         return;
     file->write_error = errno ? errno : EIO;
     calls->lost_data = true;
+    calls->lost_output |= file->descriptor == STDOUT_FILENO;
     if (file->write_error != EPIPE)
         tell_user("write", file->path ? file->path : "standard output",
                   g_strerror(file->write_error));
@@ -52,6 +53,7 @@ void file_calls_flush(struct file_calls *calls)
 {
     if (fflush(stdout) != 0 || ferror(stdout))
         note_write_error(calls, &calls->files[STDOUT_FILENO]);
+    clearerr(stdout);
 }
 
 void file_calls_clear(struct file_calls *calls)

@@ -21,7 +21,8 @@ struct host_file {
 struct file_calls {
     struct sandbox sandbox;
     struct host_file files[RUN_DESCRIPTORS];
-    bool lost_data; // a write has failed
+    bool lost_data;   // a write has failed
+    bool lost_output; // it was to standard output, so the program need not go on
 };
 
 void file_calls_init(struct file_calls *calls, char *const *arguments);
