@@ -15,6 +15,7 @@ SECTIONS
     .rodata : ALIGN(4) {
         KEEP(*(.rodata.guest_exports))
         *(.rodata .rodata.* .srodata .srodata.*)
+        *(.data.__global_locale) /* only setlocale would write it, and that is not in the image */
     } >flash
 
     .note.gnu.build-id : ALIGN(4) {
