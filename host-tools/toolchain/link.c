@@ -21,6 +21,8 @@ static const char script_format[] =
     "  . = MAX(ALIGN(%u), (%#x - SIZEOF(.data) - SIZEOF(.bss) - ALIGNOF(.bss) - 16)\n"
     "    & ~(MAX(16, ALIGNOF(.data)) - 1));\n"
     "  \"image.data_start\" = .;\n"
+    "  .constructors : { KEEP(*.part(.init_array* .fini_array*)) }\n"
+    "  ASSERT(SIZEOF(.constructors) == 0, \"constructors and destructors are not supported\")\n"
     // All that is writable, but for .bss and .sbss.
     "  .data : { KEEP(INPUT_SECTION_FLAGS(SHF_WRITE) *.part([!.]* .[!bs]* .b[!s]* .s[!b]*))\n"
     "    *(.data .data.* .sdata .sdata.*) }\n"

@@ -50,6 +50,7 @@ bool workspace_write(const struct workspace *workspace, const char *name, const 
 {
     g_autofree char *path = workspace_path(workspace, name);
     g_autoptr(GError) failure = nullptr;
+    unlink(path); // GLib 2.74 does not truncate a file that it writes in place
     return g_file_set_contents_full(path, data, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600,
                                     &failure) ||
            fail(error, "%s", failure->message);

@@ -171,7 +171,7 @@ bool venus_instruction(struct translator *state, const struct statement *stateme
     struct error later_error;
     struct error *mistake = error;
     venus_place_labels(state, state->text);
-    g_string_append_printf(state->text, ".loc 1 %d\n# %d \"\"\n", state->line, state->line);
+    g_string_append_printf(state->text, ".loc 1 %d\n", state->line);
     for (const struct form *form = forms; form < forms + G_N_ELEMENTS(forms); form++) {
         struct operand operands[MOST_OPERANDS] = {};
         if (!has_name(form, name))

@@ -17,8 +17,6 @@ LIBRARY_TOUR = r"""
 static int by_text(const void *a, const void *b) { return strcmp(*(char **)a, *(char **)b); }
 static void goodbye(void) { printf("no newline at the end"); }
 static jmp_buf back;
-static int early;
-__attribute__((constructor)) static void prepare(void) { early = 42; }
 
 int main(int argc, char **argv)
 {
@@ -32,7 +30,7 @@ int main(int argc, char **argv)
     double real;
     if (scanf("%d %lf ", &number, &real) != 2)
         return 1;
-    printf("%d %.3f %g %d\n", number, sqrt(real), real / number, early);
+    printf("%d %.3f %g\n", number, sqrt(real), real / number);
     printf("%u\n", (unsigned)(0x123456789abcULL / number));
     while (fgets(line, sizeof line, stdin))
         printf("%d %s\n", (int)strlen(line), strtok(line, " \n"));
@@ -109,9 +107,10 @@ def test_malloc_fails_cleanly(tmp_path):
     ("main.c", "int main(void)\n{\nreturn x;\n}", "main.c:3"),
     ("main.c", "int f(void);\nint main(void)\n{ return f(); }", "main.c:3"),
     ("main.c", "int f(void) { return 0; }", "no function main"),
+    ("main.c", "int n;\n__attribute__((constructor)) void f(void) { n++; }", "constructors"),
     ("main.S", "nop\naddi a0, a0\n", "main.S:2"),
     ("input.bin", "", "arguments go after --"),
-], ids=["compiler", "linker", "no main", "assembler", "not a source"])
+], ids=["compiler", "linker", "no main", "constructor", "assembler", "not a source"])
 def test_errors_name_the_users_file(tmp_path, name, source, message):
     result = run_source(tmp_path, source, name=name)
     assert result.returncode == 1 and message in result.stderr

@@ -26,7 +26,7 @@ def test_printing(tmp_path):
         ecall(1, 0), ecall(1, -2**31), ecall(1, 2**31 - 1), ecall(34, 0xBEEF), ecall(34, -1),
         ecall(4, "text"), ecall(11, 0x141), ecall(10)])
     result = run_source(tmp_path, source)
-    assert result.stdout == "0 -2147483648 2147483647 0x0000BEEF 0xFFFFFFFF naïve\t€ A"
+    assert result.stdout == "0 -2147483648 2147483647 0x0000BEEF 0xFFFFFFFF naïve\t€ A "
     assert (result.returncode, result.stderr) == (0, "")
 
 

@@ -1,9 +1,8 @@
 """Writes small programs and runs them with `halfword run`."""
 import random
 import struct
-import subprocess
 
-from support.tools import HALFWORD, ROOT
+from support.tools import ROOT, halfword
 
 EXAMPLES = ROOT / "examples" / "programs"
 
@@ -34,8 +33,7 @@ def write(folder, files):
 
 
 def run(folder, *arguments, stdin=""):
-    return subprocess.run([HALFWORD, "run", *arguments], cwd=folder, input=stdin, timeout=120,
-                          capture_output=True, encoding="utf-8", errors="backslashreplace")
+    return halfword("run", *arguments, cwd=folder, input=stdin, status=None, encoding="utf-8")
 
 
 def run_source(folder, source, *arguments, name="main.s", stdin=""):
