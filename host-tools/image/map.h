@@ -2,7 +2,6 @@
 #ifndef IMAGE_MAP_H
 #define IMAGE_MAP_H
 
-#include "image/frame.h"
 
 #include <stdint.h>
 
@@ -22,7 +21,6 @@ struct span {
     uint32_t old_address, old_size;
     uint32_t new_address, new_size;
     uint32_t flags;
-    const struct frame_state *frame; // with SPAN_NEW_FUNCTION or SPAN_NEW_FRAME
 };
 
 struct section_map {

@@ -3,7 +3,6 @@
 #ifndef PROGRAM_PROGRAM_H
 #define PROGRAM_PROGRAM_H
 
-#include "image/frame.h"
 #include "rvc/isa.h"
 #include "rvc/rvc.h"
 
@@ -74,7 +73,6 @@ struct item {
         struct ref *ref;         // of an instruction, or NULL
         struct alignment *align; // of padding
     };
-    const struct frame_state *frame; // set by a pass that makes a function or changes its frame
     uint32_t word;    // always the 32-bit form; a 16-bit one only if there is no other, and pinned
     uint32_t origin;  // its old address (in an object, its offset), or NO_ORIGIN
     uint32_t address; // set by layout; at first the same as origin
