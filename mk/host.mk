@@ -1,5 +1,5 @@
 # The host commands.
-HOST_PACKAGES := glib-2.0 libelf libdw jansson libserialport
+HOST_PACKAGES := glib-2.0 libelf libdw jansson libserialport zlib libzstd
 PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(HOST_PACKAGES)))
 HOST_LIBS := -Wl,--as-needed $(shell pkg-config --silence-errors --libs $(HOST_PACKAGES)) -lm
 

@@ -15,9 +15,10 @@ struct debug_extent {
 bool debug_owns(const struct image *image, const struct section *section);
 
 // Appends struct debug_extent to each array.
-// `tables`: unwind data inside other sections. It is to move as plain data, its relocations ignored.
-// `covered`: the code that .eh_frame describes. It has to keep its frame and its order of blocks.
-// `landings`: where the unwinder enters that code, to catch an exception or clean up. Sizes are 0.
+// `tables`: unwind data inside other sections. It is to move as plain data, its relocations
+// ignored. `covered`: the code that .eh_frame describes. It has to keep its frame and its order of
+// blocks. `landings`: where the unwinder enters that code, to catch an exception or clean up. Sizes
+// are 0.
 void debug_survey(const struct image *image, GArray *tables, GArray *covered, GArray *landings);
 
 // `after` has the new addresses, code, code relocations and symbols. It may gain sections and
