@@ -15,6 +15,8 @@ static GStrv compiler_flags(const struct run_sources *sources)
     g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
     // With -fipa-ra a caller relies on what its callee happens to leave alone.
     g_strv_builder_add_many(flags, "-Os", "-fno-ipa-ra", nullptr);
+    // With DWARF 5, ld 2.40 names the wrong file in its errors.
+    g_strv_builder_add(flags, "-gdwarf-4");
     for (char *const *definition = sources->definitions; definition && *definition; definition++)
         if (**definition != '#')
             g_strv_builder_add_many(flags, "-D", *definition, nullptr);

@@ -24,6 +24,14 @@ const char *venus_skip_space(const char *at)
     return at;
 }
 
+size_t venus_size_to_space(const char *text)
+{
+    size_t size = 0;
+    while (text[size] && !space_size(text + size))
+        size++;
+    return size;
+}
+
 static const char *skip_word(const char *at)
 {
     while (!strchr(":(),#\"'", *at) && !space_size(at))

@@ -25,6 +25,7 @@ MUST_CHECK bool venus_lex(const char *line, GStringChunk *strings, GArray *token
                           struct error *error);
 
 const char *venus_skip_space(const char *at);
+size_t venus_size_to_space(const char *text);
 
 // Decimal (also with leading zeros), 0x or 0b, with a sign or none. Keeps the low 32 bits.
 bool venus_number(const char *text, int32_t *value);

@@ -55,11 +55,6 @@ void venus_macros_clear(struct venus_macros *macros)
     g_hash_table_unref(macros->bodies);
 }
 
-static size_t word_size(const char *text)
-{
-    return strcspn(text, " \t\r");
-}
-
 bool venus_macros_lex(struct venus_macros *macros, const char *line, GArray *tokens,
                       struct error *error)
 {
@@ -67,9 +62,9 @@ bool venus_macros_lex(struct venus_macros *macros, const char *line, GArray *tok
     if (*line != '#')
         return lex_and_replace(macros, line, tokens, error);
 
-    g_autofree char *keyword = g_strndup(line, word_size(line));
-    const char *rest = venus_skip_space(line + word_size(line));
-    g_autofree char *name = g_strndup(rest, word_size(rest));
+    g_autofree char *keyword = g_strndup(line, venus_size_to_space(line));
+    const char *rest = venus_skip_space(line + venus_size_to_space(line));
+    g_autofree char *name = g_strndup(rest, venus_size_to_space(rest));
     // The course's tests make a call fail by defining a comment such as #MALLOC_RETURN_HOOK.
     GArray *hook = g_hash_table_lookup(macros->bodies, keyword);
     if (strcmp(keyword, "#define") == 0 && *name != '#')

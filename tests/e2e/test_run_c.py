@@ -33,7 +33,7 @@ int main(int argc, char **argv)
     printf("%d %.3f %g\n", number, sqrt(real), real / number);
     printf("%u\n", (unsigned)(0x123456789abcULL / number));
     while (fgets(line, sizeof line, stdin))
-        printf("%d %s\n", (int)strlen(line), strtok(line, " \n"));
+        printf("%d\n", (int)strlen(strtok(line, " \n")));
 
     FILE *file = fopen("scratch", "w+");
     for (int i = 0; i < 500; i++)
