@@ -1,4 +1,5 @@
 // Tabulates the C library's mathematical functions, in software floating point.
+#define _GNU_SOURCE
 #include "corpus.h"
 
 #include <math.h>

@@ -16,11 +16,11 @@ from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 
-ROOT = Path(__file__).resolve().parents[2]
+from support.tools import BUILD, CROSS, ROOT
+
 SOURCES = ROOT / "tests" / "corpus"
 RUNTIME = SOURCES / "runtime"
-CACHE = ROOT / "build" / "corpus"
-CROSS = os.environ.get("CROSS", "riscv64-unknown-elf-")
+CACHE = BUILD / "corpus"
 PICOLIBC = Path("/usr/lib/picolibc/riscv64-unknown-elf")
 FLASH, RAM, REGION_SIZE = 0x80000000, 0x80800000, 0x800000
 
@@ -96,10 +96,11 @@ def library_folder(libc, march="rv32im", abi="ilp32"):
 
 def compile_source(source, *, compiler="gcc", opt="-Os", march="rv32im", abi="ilp32",
                    libc="picolibc", flags=()):
-    """An object file from C, C++ or assembly. `compiler` is "gcc" or "clang"."""
+    """An object file from C, C++ or assembly. `compiler` is "gcc", "clang" or "clang-19"."""
     source = Path(source)
     command = {"gcc": [CROSS + "gcc", "-misa-spec=2.2"],
-               "clang": ["clang-22", "--target=riscv32-unknown-elf"]}[compiler]
+               "clang": ["clang-22", "--target=riscv32-unknown-elf"],
+               "clang-19": ["clang-19", "--target=riscv32-unknown-elf"]}[compiler]
     include = (_newlib(march) if libc == "newlib" else PICOLIBC) / "include"
     command += [f"-march={march}", f"-mabi={abi}", opt, "-ffunction-sections", "-fdata-sections",
                 "-ftls-model=local-exec", "-DNDEBUG", "-w", "-isystem", include, "-I", SOURCES,
@@ -119,7 +120,7 @@ def link(objects, *, linker="ld", march="rv32im", abi="ilp32", libc="picolibc", 
         if libc == "newlib":  # picolibc's libm.a is an empty 64-bit file, which lld refuses
             libraries.append(folder / "libm.a")
     script = script or RUNTIME / "virt.ld"
-    command = {"ld": [CROSS + "ld"], "lld": ["ld.lld-22"]}[linker]
+    command = {"ld": [CROSS + "ld"], "lld": ["ld.lld-22"], "lld-19": ["ld.lld-19"]}[linker]
     command += ["-m", "elf32lriscv", "--emit-relocs", "--gc-sections", *link_flags, "-T", script,
                 *objects, "--start-group", *libraries, "--end-group"]
     return _cached(name + ".elf", command, [script, *objects, *libraries])
@@ -154,6 +155,25 @@ def build(program, *, compiler="gcc", linker="ld", opt="-Os", march="rv32im", ab
                for file in files]
     return link(objects, linker=linker, script=script, link_flags=link_flags, libraries=libraries,
                 name=name, **target)
+
+
+def _main_that_calls(prefix, count):
+    return compile_source(RUNTIME / "all.S", flags=[f"-DCALLEE={prefix}", f"-DCOUNT={count}"])
+
+
+def combined(copies):
+    """One executable with so many copies of nearly all the corpus, some 300 KB of code each."""
+    objects = [compile_source(source, opt="-O2", flags=[f"-Dmain=main{index}"])
+               for index, source in enumerate(sorted(SOURCES.glob("*.c")))]
+    objects.append(_main_that_calls("main", len(objects)))
+    inputs = [*objects, library_folder("picolibc") / "libc.a", libgcc()]
+    whole = _cached("all.o", [CROSS + "ld", "-m", "elf32lriscv", "-r", "--unique", "-u", "main",
+                              "--start-group", *inputs, "--end-group"], inputs)
+    parts = [whole.with_suffix(f".{index}.o") for index in range(copies)]
+    for index, part in enumerate(parts):
+        _output(CROSS + "objcopy", "-g", f"--redefine-sym=main=copy{index}", f"-Gcopy{index}",
+                whole, part)
+    return build([_main_that_calls("copy", copies), *parts])
 
 
 def csmith(seed):

@@ -22,6 +22,7 @@ SECTIONS
     .eh_frame : ALIGN(4) {
         __eh_frame_start = .;
         KEEP(*(.eh_frame))
+        LONG(0)
     } >flash
 
     .init_array : ALIGN(4) {

@@ -1,0 +1,13 @@
+# The long runs of what `make test` samples. JOBS=1 leaves the other cores free.
+FIRST ?= 1
+COUNT ?= 2000
+AGREEMENT = PYTHONPATH=tests $(PYTHON) -m support.agreement
+
+.PHONY: corpus csmith
+corpus: host ## rewrite and run the corpus in every build, at each level and with each pass alone
+	@scripts/setup.sh build run test
+	$(AGREEMENT) corpus
+
+csmith: host ## do the same with COUNT random programs, from seed FIRST
+	@scripts/setup.sh build run test
+	$(AGREEMENT) csmith $(FIRST) $(COUNT)

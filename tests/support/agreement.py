@@ -1,0 +1,98 @@
+"""Checks that a program behaves the same after each way of rewriting it.
+
+As a script, it checks the whole corpus in every build, or a range of csmith programs:
+
+    agreement.py corpus
+    agreement.py csmith FIRST COUNT
+"""
+
+import itertools
+import os
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from support import corpus
+from support.tools import halfword
+
+PASSES = ["prune", "fold", "gp", "reuse", "compare", "rename", "tails", "branches", "blocks",
+          "order", "rebase", "frames", "outline", "stubs"]
+LEVELS = [(), ("-Os",), ("-Oz",)]
+ALONE = [(f"--passes={name}",) for name in PASSES]
+TOOLS = [{"opt": opt, "compiler": compiler, "linker": linker} for compiler, linker, opt in
+         itertools.product(["gcc", "clang"], ["ld", "lld"], ["-Os", "-O2", "-O0"])]
+BUILDS = [{**tools, "march": march} for tools in TOOLS for march in ("rv32im", "rv32imc")]
+
+# A csmith program that ends at all does so within a few million instructions.
+CSMITH_SECONDS = 1.5
+
+
+def check(elf, ways, *, expand=False, expected=None):
+    """Asserts that each way of compressing keeps the behaviour. Returns each one's size and run."""
+    expected = expected or corpus.run(elf)
+    results, runs = {}, {Path(elf).read_bytes(): expected}
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder, "out.elf")
+        for way in ways:
+            halfword("compress", *way, elf, "-o", output)
+            data = output.read_bytes()
+            result = runs[data] = runs.get(data) or corpus.run(output, timeout=30)
+            assert result == expected, f"{elf} differs after compress {' '.join(way)}"
+            if way in ((), ("-Os",)):
+                assert result.instructions <= expected.instructions, f"{elf} {way} runs longer"
+            results[way] = corpus.code_size(output), result
+        if expand:
+            halfword("expand", elf, "-o", output)
+            assert corpus.run(output, rvc=False) == expected, f"{elf} differs after expand"
+    return results
+
+
+def check_program(name, build, ways=(*LEVELS, *ALONE)):
+    return check(corpus.build(name, **build), ways, expand=build["march"] == "rv32imc")
+
+
+def check_csmith(seed, ways=(*LEVELS, *ALONE)):
+    """Each seed has a build of its own. Returns None for a program that does not end."""
+    build = BUILDS[seed % len(BUILDS)]
+    elf = corpus.build(corpus.csmith(seed), **build)
+    try:
+        expected = corpus.run(elf, timeout=CSMITH_SECONDS)
+    except subprocess.TimeoutExpired:
+        return None
+    return check(elf, ways, expand=build["march"] == "rv32imc", expected=expected)
+
+
+def attempt(job):
+    try:
+        return "agreed" if job[0](*job[1:]) else "never ended"
+    except (AssertionError, RuntimeError, subprocess.TimeoutExpired) as error:
+        print(f"{job[1:]}: {error}", flush=True)
+        return "failed"
+    finally:
+        if job[0] is check_csmith:
+            for path in corpus.CACHE.glob(f"csmith{job[1]}[.-]*"):
+                path.unlink()
+
+
+def main(kind, first=0, count=0):
+    """For csmith, goes on until `count` programs have really run."""
+    tally = {"agreed": 0, "failed": 0, "never ended": 0}
+    seeds = itertools.count(int(first))
+    jobs = [(check_program, *job) for job in itertools.product(corpus.PROGRAMS, BUILDS)]
+    with ProcessPoolExecutor(int(os.environ.get("JOBS") or os.cpu_count())) as pool:
+        while True:
+            if kind == "csmith":
+                left = int(count) - tally["agreed"] - tally["failed"]
+                jobs = [(check_csmith, next(seeds)) for _ in range(min(left, 100))]
+            if not jobs:
+                return tally["failed"] > 0
+            for outcome in pool.map(attempt, jobs):
+                tally[outcome] += 1
+            print(", ".join(f"{number} {outcome}" for outcome, number in tally.items()), flush=True)
+            jobs = []
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
