@@ -9,6 +9,7 @@ PORTABLE_FIRMWARE := bsp/serial.c bsp/plic.c bsp/timer.c $(wildcard bsp/fe310/*.
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 FUZZERS := $(patsubst tests/fuzz/%.c,$(BUILD)/tests/%,$(wildcard tests/fuzz/fuzz_*.c))
 TEST_TOOLS := $(patsubst tests/tools/%.c,$(BUILD)/tests/%,$(wildcard tests/tools/*.c))
+CORE_COUNTER := $(BUILD)/tests/count_core.elf
 FUZZ_SECONDS ?= 600
 
 $(CHECKED_OBJ)/%.o: %.c mk/test.mk | host-packages
@@ -26,12 +27,19 @@ $(FUZZERS): $(BUILD)/tests/%: $(CHECKED_OBJ)/tests/fuzz/%.o $(CHECKED_ARCHIVE)
 	$(call say,LD)
 	$(Q)$(CHECKED_CC) $(CHECKED_FLAGS) -fsanitize=fuzzer $(filter %.o,$^) $(CHECKED_ARCHIVE) $(HOST_LIBS) -o $@
 
+$(BUILD)/tests/test_fe310: $(CHECKED_OBJ)/tests/models/fe310.o
+
+$(CORE_COUNTER): $(call target_objects,tests/target/count_core.c bsp/*.[cS] bsp/virt/*.c \
+        bsp/boards/virt.c $(CORE_SOURCES))
+	$(call say,LD)
+	$(Q)$(CROSS)gcc $(TARGET_ARCH_FLAGS) $(TARGET_LDFLAGS) -T virt.ld $^ -lc -lgcc -o $@
+
 $(TEST_TOOLS): $(BUILD)/tests/%: $(HOST_OBJ)/tests/tools/%.o $(HOST_ARCHIVE)
 	$(call say,LD)
 	$(Q)$(CC) $(CFLAGS) $^ $(HOST_LIBS) -o $@
 
 .PHONY: test test-programs fuzz bench sweep grade
-test-programs: installable $(UNIT_TESTS) $(FUZZERS) $(TEST_TOOLS)
+test-programs: installable $(UNIT_TESTS) $(FUZZERS) $(TEST_TOOLS) $(CORE_COUNTER)
 
 test: ## set up what is missing, then run every test (TESTS=... picks some)
 	@scripts/setup.sh build run board grade deb test
@@ -47,7 +55,7 @@ fuzz: $(FUZZERS) ## run each fuzz target for FUZZ_SECONDS (FUZZERS=... picks som
 
 bench: ## measure speed and size beside their peers (BENCH=... picks some)
 	@scripts/setup.sh build run test bench
-	@$(MAKE) $(SUBMAKE) -s all $(TEST_TOOLS)
+	@$(MAKE) $(SUBMAKE) -s all $(TEST_TOOLS) $(CORE_COUNTER)
 	PYTHONPATH=tests $(PYTHON) tests/bench/main.py $(BENCH)
 
 sweep: all $(TEST_TOOLS) ## check all 2^30 instruction words against binutils and LLVM

@@ -56,6 +56,7 @@ FILENAME != "-" {
 }
 
 /^[0-9a-f]+ .* F \./ {
+    sub(/^0+/, "", $1)
     name[$1] = $NF
     address_of[$NF] = address_of[$NF] " " $1
 }
@@ -92,6 +93,8 @@ END {
             first = f
         }
     }
+    if (first == "")
+        die("no root function was found")
     for (f = first; f != ""; f = next_on_chain[f])
         chain = chain " " name[f] "(" frame[f] + 0 ")"
     chain = chain " " handler "(" interrupt_depth ")"

@@ -97,9 +97,11 @@ static bool converse(struct console *console, struct error *error)
 {
     for (;;) {
         bool is_sending = console->typed_size > 0;
+        // Until a QEMU has booted, its UART may drop what it is sent.
+        bool may_send = console->heard || !console->wire.qemu;
         struct pollfd waits[] = {
             {.fd = console->wire.in, .events = POLLIN},
-            {.fd = is_sending ? console->wire.out : -1, .events = POLLOUT},
+            {.fd = is_sending && may_send ? console->wire.out : -1, .events = POLLOUT},
             {.fd = is_sending || console->input_ended ? -1 : STDIN_FILENO, .events = POLLIN}};
         bool at_prompt = memcmp(console->last_shown, "\n> ", 3) == 0;
         int timeout = console->is_interactive || waits[2].fd >= 0 ? -1

@@ -2,7 +2,6 @@
 #include "cli/options.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -58,8 +57,6 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    // A file size limit is then an error like a full disk, with a message.
-    signal(SIGXFSZ, SIG_IGN);
     int status = dispatch(argc, argv);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;

@@ -19,11 +19,29 @@ def _all_of_picolibc():
         return to_hex(Path(folder, "all.bin").read_bytes())
 
 
+def _leaves(word, index, count, calls_too):
+    """Whether a branch, or with `calls_too` a jal, has its target outside the first `count`."""
+    if word & 0x7f == 0x63:
+        distance = (word >> 7 & 0x1e) | (word >> 20 & 0x7e0) | (word << 4 & 0x800) | -(word >> 31) << 12
+    elif word & 0x7f == 0x6f and calls_too:
+        distance = (word >> 20 & 0x7fe) | (word >> 9 & 0x800) | (word & 0xff000) | -(word >> 31) << 20
+    else:
+        return False
+    return not 0 <= index + distance // 4 <= count
+
+
+@functools.cache
+def _slice(count, calls_too):
+    return ["00000013" if _leaves(int(line, 16), index, count, calls_too) else line
+            for index, line in enumerate(_all_of_picolibc()[:count])]
+
+
 def real_code(count):
-    """The first `count` words of Debian's picolibc, linked whole; or 65,536 of them, repeated."""
+    """The first `count` words of Debian's picolibc, linked whole; or 65,536 of them, repeated.
+    A jump out of the slice that could not keep its target is a nop."""
     if count <= 65536:
-        return _all_of_picolibc()[:count]
-    return (real_code(65536) * (count // 65536 + 1))[:count]
+        return _slice(count, False)
+    return _slice(65536, True) * (count // 65536) + _slice(count % 65536, True)
 
 
 def chain(count, backward=False):
