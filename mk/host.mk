@@ -8,7 +8,8 @@ HOST_FLAGS := -std=c23 -D_GNU_SOURCE $(WARNINGS) -I. -Ihost-tools -Ifirmware $(P
     -DHALFWORD_VERSION='"$(VERSION)"' -DHALFWORD_CROSS='"$(CROSS)"'
 
 # The parts of the firmware that the host runs too.
-SHARED_SOURCES := $(CORE_SOURCES) $(wildcard firmware/link/*.c)
+SHARED_SOURCES := $(CORE_SOURCES) $(wildcard firmware/link/*.c) firmware/lab/cases.c \
+    firmware/lab/problems.c
 MAIN_SOURCES := host-tools/cli/main.c host-tools/cli/translator.c
 HOST_SOURCES := $(filter-out $(MAIN_SOURCES),$(wildcard host-tools/*/*.c)) \
     $(SHARED_SOURCES)

@@ -130,7 +130,7 @@ static uint32_t flags_for(const struct guest *guest, uint32_t callee)
     return CALL_BOUND | (is_plain ? CALL_PLAIN : flags);
 }
 
-// A stack that is still growing is stepped through, so that an overflow harms nothing.
+// Not the deepest call so far, which may be on its way to overflow the stack.
 static bool may_run_at_speed(const struct guest *guest, uint32_t flags)
 {
     const struct check *check = guest->check;

@@ -159,8 +159,13 @@ enum guest_stop checker_resume(struct guest *guest)
 {
     struct check *check = guest->check;
     enum guest_stop stop = GUEST_RETURNED;
+    uint32_t lowest_sp = guest->x[RV_SP];
     while (guest->pc != GUEST_RETURN_ADDRESS) {
-        if (check->mode == CHECK_STEPPING && check->steps / STEP_LIMIT_FACTOR > check->plan.steps)
+        // A stack that is still growing is stepped through, so that an overflow harms nothing.
+        if (guest->x[RV_SP] < lowest_sp)
+            lowest_sp = guest->x[RV_SP];
+        else if (check->mode == CHECK_STEPPING &&
+                 check->steps / STEP_LIMIT_FACTOR > check->plan.steps)
             checker_let_run(guest, false);
         if (check->mode == CHECK_STEPPING) {
             if (!step_a_while(guest, &stop))

@@ -122,3 +122,11 @@ void guest_skip(struct guest *guest)
 {
     guest->pc += memory_fetch(guest->pc).size;
 }
+
+void guest_crash(struct guest *guest, enum finding_kind kind, uint32_t detail)
+{
+    if (guest->check != NULL && guest->check->mode == CHECK_STEPPING)
+        checker_crash(guest, kind, detail);
+    else
+        native_crash(guest, kind, detail);
+}

@@ -79,6 +79,12 @@ void guest_enter(struct guest *guest, uint32_t entry, uint32_t sp, uint32_t budg
 // Runs the guest until it needs its caller, keeping session_poll alive meanwhile.
 enum guest_stop guest_resume(struct guest *guest);
 
+// Fills in guest->crash, for a reason of the caller's own.
+void guest_crash(struct guest *guest, enum finding_kind kind, uint32_t detail);
+
+// Takes the fence down, which would slow the next job on QEMU.
+void guest_release(struct guest *guest);
+
 // Moves pc past the ecall or ebreak that it stopped at.
 void guest_skip(struct guest *guest);
 

@@ -113,6 +113,14 @@ void native_init(struct guest *guest)
     guest->slice = FIRST_SLICE_TICKS;
 }
 
+void guest_release(struct guest *guest)
+{
+    if (guest->has_user_mode) {
+        csr_write(pmpcfg0, 0);
+        set_libc_window(guest, false);
+    }
+}
+
 void native_begin(struct guest *guest)
 {
     guest->grace = guest->counts_per_step != 0 ? INEXACT_GRACE : 0;
@@ -145,7 +153,7 @@ static bool charge(struct guest *guest, uint32_t counts, bool slice_ended)
     return guest->budget != 0;
 }
 
-static enum guest_stop crash(struct guest *guest, enum finding_kind kind, uint32_t detail)
+enum guest_stop native_crash(struct guest *guest, enum finding_kind kind, uint32_t detail)
 {
     struct finding *finding = &guest->crash;
     *finding = (struct finding){.kind = kind, .pc = guest->pc, .detail = detail};
@@ -214,20 +222,20 @@ static enum guest_stop stop_for(struct guest *guest, uint32_t cause)
         return GUEST_EBREAK;
     case CAUSE_LOAD_MISALIGNED:
     case CAUSE_STORE_MISALIGNED:
-        return crash(guest, FINDING_MISALIGNED, guest->trap_value);
+        return native_crash(guest, FINDING_MISALIGNED, guest->trap_value);
     case CAUSE_LOAD_FAULT:
-        return crash(guest, FINDING_BAD_LOAD, guest->trap_value);
+        return native_crash(guest, FINDING_BAD_LOAD, guest->trap_value);
     case CAUSE_STORE_FAULT:
-        return crash(guest, FINDING_BAD_STORE, guest->trap_value);
+        return native_crash(guest, FINDING_BAD_STORE, guest->trap_value);
     default:
         break;
     }
     if (guest->pc == GUEST_RETURN_ADDRESS || guest->pc == NATIVE_RETURN_ADDRESS)
         return GUEST_RETURNED;
     if (memory_can_run(guest, guest->pc))
-        return crash(guest, FINDING_ILLEGAL, guest->pc);
+        return native_crash(guest, FINDING_ILLEGAL, guest->pc);
     bool returned = guest->pc == (guest->x[RV_RA] & ~1U);
-    return crash(guest, returned ? FINDING_BAD_RETURN : FINDING_BAD_JUMP, guest->pc);
+    return native_crash(guest, returned ? FINDING_BAD_RETURN : FINDING_BAD_JUMP, guest->pc);
 }
 
 enum guest_stop native_resume(struct guest *guest)
@@ -241,7 +249,7 @@ enum guest_stop native_resume(struct guest *guest)
         uint32_t cause = run_to_trap(guest, guest->has_user_mode,
                                      MIE_EXTERNAL | (has_budget ? MIE_TIMER : 0), &counts);
         if (has_budget && !charge(guest, counts, cause == CAUSE_TIMER_INTERRUPT))
-            return crash(guest, FINDING_ENDLESS, guest->full_budget);
+            return native_crash(guest, FINDING_ENDLESS, guest->full_budget);
         if (!absorb(guest, cause))
             return stop_for(guest, cause);
     }

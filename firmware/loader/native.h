@@ -23,6 +23,9 @@ void native_init(struct guest *guest);
 void native_begin(struct guest *guest);
 enum guest_stop native_resume(struct guest *guest);
 
+// Fills in guest->crash and returns GUEST_CRASHED.
+enum guest_stop native_crash(struct guest *guest, enum finding_kind kind, uint32_t detail);
+
 // Shuts the guest out of newlib's variables until it next asks for them.
 void native_close_libc(struct guest *guest);
 

@@ -2,6 +2,7 @@
 
 #include "bsp/arena.h"
 #include "bsp/board.h"
+#include "lab/lab.h"
 #include "link/link.h"
 #include "monitor/paste.h"
 #include "monitor/text.h"
@@ -26,6 +27,7 @@ static void print_help(void)
                "  compress  compress listings with the full profile (the default)\n"
                "  course    compress them with the course profile\n"
                "  expand    expand them\n"
+               "  lab       grade the built-in lab functions; `lab sort,fib` picks problems\n"
                "  info      show the board and its limits\n"
                "  help      show this\n");
 }
@@ -84,6 +86,8 @@ void console_serve(void)
         set_mode(RVC_COURSE);
     else if (editor_line_is(&line, "expand"))
         set_mode(RVC_EXPAND | RVC_WITH_F | RVC_WITH_D);
+    else if (lab_is_command(&line))
+        lab_serve_console(&line);
     else
         serve_other(&line);
     text_print(PROMPT);

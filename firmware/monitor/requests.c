@@ -3,6 +3,7 @@
 #include "bsp/arena.h"
 #include "bsp/board.h"
 #include "bsp/serial.h"
+#include "lab/lab.h"
 #include "link/requests.h"
 #include "monitor/session.h"
 #include "monitor/translate.h"
@@ -43,6 +44,9 @@ void request_serve(void)
         break;
     case REQUEST_RUN:
         run_serve();
+        break;
+    case REQUEST_LAB:
+        lab_serve();
         break;
     default:
         session_abandon();

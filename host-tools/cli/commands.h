@@ -6,6 +6,7 @@ int compress_command(int argc, char **argv);
 int expand_command(int argc, char **argv);
 int explain_command(int argc, char **argv);
 int run_command(int argc, char **argv);
+int lab_command(int argc, char **argv);
 int console_command(int argc, char **argv);
 int flash_command(int argc, char **argv);
 

@@ -14,6 +14,7 @@ static const struct command {
     {"expand", expand_command, "the reverse, for cores without compressed instructions"},
     {"explain", explain_command, "show what would be compressed, what not, and why"},
     {"run", run_command, "run a Venus, assembly or C program on the chip"},
+    {"lab", lab_command, "grade submissions for the assembly lab"},
     {"console", console_command, "talk to the board's text console"},
     {"flash", flash_command, "write the firmware to a HiFive1"},
     {},

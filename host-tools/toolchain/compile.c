@@ -20,9 +20,9 @@ char *object_name(size_t source_index)
     return g_strdup_printf("%zu.part", source_index);
 }
 
-static void add_architecture(struct tool *tool, const struct build *build)
+static void add_architecture(struct tool *tool, bool use_rvc)
 {
-    tool_add(tool, build->use_rvc ? "-march=rv32imc" : "-march=rv32im", "-mabi=ilp32",
+    tool_add(tool, use_rvc ? "-march=rv32imc" : "-march=rv32im", "-mabi=ilp32",
              "-misa-spec=2.2");
 }
 
@@ -61,7 +61,7 @@ static struct tool new_gcc(const struct compilation *job, const char *output)
     struct tool gcc = tool_new("gcc");
     g_autofree char *headers = resource_path("libc/include");
     g_autofree char *path = workspace_path(job->workspace, output);
-    add_architecture(&gcc, job->build);
+    add_architecture(&gcc, job->build->use_rvc);
     // A caret would quote whichever file a #line directive names.
     tool_add(&gcc, "-fno-diagnostics-show-caret", "-fdiagnostics-column-unit=byte", "-isystem",
              headers, "-o", path);
@@ -141,13 +141,11 @@ static bool inline_files(const struct compilation *job, struct error *error)
     return workspace_write(job->workspace, job->text, whole->str, whole->len, error);
 }
 
-static bool run_assembler(const struct compilation *job, const char *object, struct error *error)
+static bool run_assembler(const struct compilation *job, const char *object, bool use_rvc, struct error *error)
 {
-    if (job->build->sandboxed && !inline_files(job, error))
-        return false;
     AUTO_TOOL as = tool_new("as");
     g_autofree char *path = workspace_path(job->workspace, object);
-    add_architecture(&as, job->build);
+    add_architecture(&as, use_rvc);
     tool_add(&as, "-I", job->folder, "-o", path);
     if (job->source->language != LANGUAGE_C)
         tool_add(&as, "-g");
@@ -155,6 +153,17 @@ static bool run_assembler(const struct compilation *job, const char *object, str
     as.input = job->text;
     as.opens_one_file = job->build->sandboxed;
     return tool_run(&as, job->workspace, error);
+}
+
+// Instructions keep their four bytes, unless the text spells out compressed ones.
+static bool assemble(const struct compilation *job, const char *object, struct error *error)
+{
+    if (job->build->sandboxed && !inline_files(job, error))
+        return false;
+    if (run_assembler(job, object, job->build->use_rvc, error))
+        return true;
+    return !job->build->use_rvc && strstr(error->message, "opcode `c.") != nullptr &&
+           run_assembler(job, object, true, error);
 }
 
 bool compile_source(const struct build *build, size_t source_index, struct workspace *workspace,
@@ -170,5 +179,5 @@ bool compile_source(const struct build *build, size_t source_index, struct works
     struct compilation job = {build, source, workspace, folder, nullptr};
     return fetch_text(&job, error) &&
            (source->language == LANGUAGE_ASSEMBLY || run_gcc(&job, error)) &&
-           run_assembler(&job, object, error);
+           assemble(&job, object, error);
 }

@@ -1,0 +1,46 @@
+// What the host and the lab's grader say to each other. Little-endian words, as for the loader.
+#ifndef LAB_WIRE_H
+#define LAB_WIRE_H
+
+#include "lab/problems.h"
+#include "loader/wire.h"
+
+// A submission's code lies at the start of this much of the arena, and its data at the end. Between
+// them lie its heap, its stack and the inputs. So the stack has no page in common with the code,
+// which QEMU would slow down, and it has all the room that is left.
+static inline uint32_t lab_memory_size(uint32_t arena_size)
+{
+    return arena_size > LARGE_ARENA ? 0x10000 : 0x2000;
+}
+
+#define LAB_LEAST_GAP 2560U
+
+// If there is a submission, the loader's part follows this.
+struct lab_request {
+    uint32_t tests;
+    uint32_t has_submission;
+    uint32_t entries[PROBLEM_COUNT];
+};
+
+// From then on the target speaks: a struct lab_event, and then `size` bytes.
+enum lab_event_kind {
+    LAB_FINDING,     // struct finding
+    LAB_FAILED_CASE, // struct lab_outcome, and the array or string that the function left
+    LAB_MARKS,       // struct marks: the problem is done
+    LAB_RESEND       // the submission has damaged itself: send its bytes again
+};
+
+struct lab_event {
+    uint8_t kind;
+    uint8_t problem;
+    uint16_t size;
+};
+
+struct lab_outcome {
+    uint32_t index;
+    uint32_t has_returned;
+    uint32_t result;
+    uint32_t is_readable; // the result, if it is to be a string
+};
+
+#endif

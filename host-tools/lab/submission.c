@@ -1,0 +1,116 @@
+#include "lab/submission.h"
+
+#include "lab/wire.h"
+#include "toolchain/toolchain.h"
+
+constexpr size_t LONGEST_NAME = 80;
+
+// For a file that uses the flags without defining them. It may still define them.
+static const char *const test_flags[] = {
+    "--defsym=TEST_SORT=1",    "--defsym=TEST_STRCONCAT=2", "--defsym=TEST_FIB=4",
+    "--defsym=TEST_BSEARCH=8", "--defsym=TEST_ALL=15",      nullptr};
+
+static const struct binary_symbol *own_symbol(const struct binary *binary, const char *name)
+{
+    const struct binary_symbol *symbol = binary_symbol(binary, name);
+    return symbol != nullptr && symbol->address >= binary->code_start ? symbol : nullptr;
+}
+
+// The bytes from a variable on. A local label among the code is not one, whatever its name.
+static const uint8_t *variable(const struct binary *binary, const char *name, size_t *size)
+{
+    const struct binary_symbol *symbol = own_symbol(binary, name);
+    if (symbol == nullptr || symbol->address >= binary->data_end ||
+        (!symbol->is_global && symbol->address < binary->text_end))
+        return nullptr;
+    *size = binary->data_end - symbol->address;
+    return binary->bytes + (symbol->address - binary->start);
+}
+
+static void read_name(const struct binary *binary, const char *name, char **value)
+{
+    size_t size;
+    const char *text = (const char *)variable(binary, name, &size);
+    if (text == nullptr)
+        return;
+    g_free(*value);
+    *value = g_utf8_make_valid(text, (gssize)strnlen(text, MIN(size, LONGEST_NAME)));
+}
+
+// A comparator is only ever passed by address, and any of the five may lack its .global.
+static void mark_function(const struct binary *binary, const char *name)
+{
+    const struct binary_symbol *symbol = own_symbol(binary, name);
+    if (symbol != nullptr)
+        binary_mark_function(binary, symbol->address);
+}
+
+static void explain_comment(struct error *error)
+{
+    if (!g_regex_match_simple("error: .*(#|preprocessor|macro names|expression)", error->message,
+                              G_REGEX_RAW, 0))
+        return;
+    g_autofree char *message = g_strdup(error->message);
+    error_set(error,
+              "%s\nhint: the preprocessor takes a comment such as `# if` or `# else` for its own; "
+              "start it with // instead",
+              message);
+}
+
+struct binary *submission_build(const char *path, const struct firmware *firmware,
+                                struct engine *compress_with, struct grade *grade,
+                                struct error *error)
+{
+    struct source source = {
+        .path = path, .language = LANGUAGE_ASSEMBLY_CPP, .assembler_flags = test_flags};
+    struct build build = {.firmware = firmware,
+                          .sources = &source,
+                          .source_count = 1,
+                          .sandboxed = true,
+                          .allow_missing = true,
+                          .compress_with = compress_with,
+                          .data_end =
+                              firmware->arena_address + lab_memory_size(firmware->arena_size)};
+    struct binary *binary = toolchain_build(&build, error);
+    if (binary == nullptr) {
+        explain_comment(error);
+        return nullptr;
+    }
+
+    mark_function(binary, "asm_cmp");
+    for (unsigned problem = 0; problem < PROBLEM_COUNT; problem++)
+        mark_function(binary, problem_function(problem));
+    read_name(binary, "login_name", &grade->login_name);
+    read_name(binary, "puid", &grade->puid);
+
+    g_string_append(grade->warnings, binary->warnings);
+    for (unsigned i = 0; i < binary->missing->len; i++)
+        g_string_append_printf(grade->warnings, "warning: %s is used, but not defined\n",
+                               (char *)binary->missing->pdata[i]);
+    if (compress_with != nullptr)
+        g_string_append_printf(grade->warnings, "compressed on the target: %u -> %u bytes of code\n",
+                               binary->original_text_size, binary->text_size);
+    return binary;
+}
+
+uint32_t submission_tests(const struct binary *binary, struct grade *grade)
+{
+    size_t size;
+    const uint8_t *bytes = variable(binary, "test", &size);
+    if (bytes == nullptr)
+        return TEST_ALL;
+    uint32_t tests = 0;
+    memcpy(&tests, bytes, MIN(size, sizeof tests));
+    if (tests != 0 && tests <= TEST_ALL)
+        return tests;
+    g_string_append_printf(grade->warnings,
+                           "warning: `test` is %u, not TEST_ flags, so all problems were run\n",
+                           tests);
+    return TEST_ALL;
+}
+
+uint32_t submission_entry(const struct binary *binary, enum problem problem)
+{
+    const struct binary_symbol *symbol = own_symbol(binary, problem_function(problem));
+    return symbol != nullptr ? symbol->address : 0;
+}
