@@ -91,7 +91,8 @@ static void make_strconcat(struct lab_case *input, uint32_t *state, unsigned ind
     };
     static const char letters[] = "abcdefghijklmnopqrstuvwxyz ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
     for (unsigned side = 0; side < 2; side++) {
-        // The first four cases have each string empty or not, and the last has both at their longest.
+        // The first four cases have each string empty or not, and the last has both at their
+        // longest.
         uint32_t length = index < 4                 ? (index >> side & 1) * index
                           : index == CASE_COUNT - 1 ? LONGEST_STRING
                                                     : 1 + draw(state, index + index / 2);

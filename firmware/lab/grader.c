@@ -61,6 +61,8 @@ static void grade_case(struct grading *grading)
     grading->sightings.recursed |= sightings->recursed;
     if (sightings->comparator != 0)
         grading->sightings.comparator = sightings->comparator;
+    trial->was_derailed |= sightings->derailed ||
+                           (!trial->has_returned && trial->guest->crash.kind == FINDING_RA_LOST);
     grading->has_returned |= trial->has_returned;
     if (trial->is_right)
         follow_fib_rate(trial);

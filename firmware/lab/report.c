@@ -24,6 +24,10 @@ void report_finding(struct guest *guest, const struct finding *finding)
     else
         trial->has_fault = true;
 
+    // These may be effects of that fault, in calls too deep for the checker to follow.
+    if (trial->was_derailed && finding->kind >= FINDING_SAVED_JUNK &&
+        finding->kind < FINDING_FIRST_NOTE)
+        return;
     struct finding placed = *finding;
     if (placed.function == 0 && placed.pc == 0)
         placed.function = trial->entry;

@@ -16,6 +16,7 @@ struct trial {
     enum problem problem;
     unsigned index;
     uint32_t entry;
+    bool was_derailed; // in an earlier case, by a fault that has been named
     uint32_t fib_rate; // instructions allowed for each call that fib makes
 
     struct span inputs[2];

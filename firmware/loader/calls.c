@@ -1,8 +1,7 @@
 // Follows calls and returns.
 //
-// A call is bound by the convention if it goes to or comes from libc, or goes to a function that is
-// already in progress. A local helper may have a private arrangement with its caller, unless
-// LOAD_EVERY_FUNCTION is set.
+// A call is bound by the convention if it goes to or comes from libc, or is recursive. A local
+// helper may have a private arrangement with its caller, unless LOAD_EVERY_FUNCTION is set.
 #include "loader/checker.h"
 #include "loader/native.h"
 
@@ -104,15 +103,18 @@ static void drop_gotos(struct guest *guest)
     }
 }
 
-static bool is_in_progress(const struct guest *guest, uint32_t function)
+// A helper that is called again only by way of a bound call has not called itself.
+static bool is_recursion(const struct guest *guest, uint32_t function)
 {
     const struct check *check = guest->check;
     if (function == check->first_call->callee)
         return true;
-    for (struct call *call = check->call; call != NULL; call = caller_of(check, call))
+    for (struct call *call = check->call;; call = caller_of(check, call)) {
         if (call->callee == function && call->sp > guest->x[RV_SP])
             return true;
-    return false;
+        if (call->changed & CALL_BOUND) // as the first call is
+            return false;
+    }
 }
 
 static uint32_t flags_for(const struct guest *guest, uint32_t callee)
@@ -123,7 +125,7 @@ static uint32_t flags_for(const struct guest *guest, uint32_t callee)
     uint32_t flags = check->undefined[RV_A7] == 0 ? CALL_MAY_HAVE_STACK_ARGUMENTS : 0;
     if ((guest->image.flags & LOAD_EVERY_FUNCTION) || !memory_is_program(guest, callee))
         return flags | CALL_BOUND;
-    if (!is_in_progress(guest, callee))
+    if (!is_recursion(guest, callee))
         return flags;
     check->sightings.recursed = true;
     bool is_plain = check->plan.is_plain && callee == check->first_call->callee;
@@ -153,7 +155,8 @@ void calls_enter(struct guest *guest, uint32_t callee)
     if (may_run_at_speed(guest, flags) && push(guest, callee, flags, 0)) {
         guest->x[RV_RA] = NATIVE_RETURN_ADDRESS;
         checker_let_run(guest, (flags & CALL_PLAIN) != 0);
-    } else if (check->unfollowed.sp == 0 && !push(guest, callee, flags, LARGEST_CALL)) {
+    } else if (check->unfollowed.sp == 0 && !push(guest, callee, flags, LARGEST_CALL) &&
+               (flags & CALL_BOUND)) {
         check->unfollowed.sp = sp;
         check->unfollowed.return_address = guest->x[RV_RA];
     }

@@ -34,7 +34,7 @@ void check_give_junk(struct guest *guest, uint32_t arguments)
 {
     for (unsigned reg = RV_GP; reg < 32; reg++)
         if (reg - RV_A0 >= arguments)
-            guest->x[reg] = 0xbad00001U + reg * 0x4444U;
+            guest->x[reg] = FIRST_JUNK + reg * JUNK_STEP;
 }
 
 void check_begin(struct guest *guest, const struct check_plan *plan)

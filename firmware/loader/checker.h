@@ -114,6 +114,10 @@ struct check {
     uint32_t seen_count;
 };
 
+// What a register holds that nothing has set: odd, far from any memory, and its own.
+#define FIRST_JUNK 0xbad00001U
+#define JUNK_STEP 0x4000U
+
 // Where the program is: inside libc, that is the call.
 RV_INLINE uint32_t checker_place(const struct guest *guest)
 {
@@ -167,11 +171,14 @@ bool jumps_branch(struct guest *guest, uint32_t target);
 
 // The undefined bits of what lies there, and if there are any, their origin.
 uint32_t shadow_load(struct guest *guest, uint32_t address, uint32_t size, struct origin *origin);
+
+// Call it once the bytes are in place.
 void shadow_store(struct guest *guest, uint32_t address, uint32_t size, uint32_t undefined,
                   const struct origin *origin);
 
 // The origin of an undefined register's value, as this instruction picks it up.
 struct origin shadow_pick_up(const struct guest *guest, unsigned reg);
+bool shadow_came_from_unwritten_stack(const struct check *check, unsigned reg);
 void shadow_undefine(struct check *check, uint32_t registers, enum finding_kind kind,
                      uint32_t detail);
 

@@ -13,7 +13,6 @@ static bool transfer(struct guest *guest, uint32_t target, bool is_return)
             check->library = (struct excursion){target, guest->pc};
         else if (guest->pc == check->library.function + 4 && memory_is_own(guest, guest->pc, 4))
             check->library.function = target; // that was its veneer
-        library_follow_jump(guest, target);
     }
     check->in_library = to_library;
     return true;
@@ -48,15 +47,17 @@ static bool jump_through(struct guest *guest, unsigned reg, uint32_t target)
     struct check *check = guest->check;
     if (has_lost_ra(guest, reg))
         return false;
-    checker_depends_on(guest, reg);
-    if (calls_leave(guest, target))
-        return transfer(guest, target, true);
-    if (reg == RV_RA && !memory_can_run(guest, target)) {
+    if (reg == RV_RA && target != GUEST_RETURN_ADDRESS && !memory_can_run(guest, target)) {
+        if (shadow_came_from_unwritten_stack(check, reg))
+            checker_depends_on(guest, reg);
         checker_crash(guest, FINDING_BAD_RETURN, target);
         if (check->written_at[RV_RA] != 0)
             guest->crash.pc = check->written_at[RV_RA];
         return false;
     }
+    checker_depends_on(guest, reg);
+    if (calls_leave(guest, target))
+        return transfer(guest, target, true);
     return check->in_library ? transfer(guest, target, false) : jumps_branch(guest, target);
 }
 
@@ -68,9 +69,14 @@ bool jumps_jump(struct guest *guest, uint32_t word, uint32_t *next)
     *next = rv_opcode(word) == RV_JALR ? (guest->x[base] + (uint32_t)rv_imm_i(word)) & ~1U
                                        : guest->pc + (uint32_t)rv_imm_j(word);
 
-    if (rv_rd(word) == RV_RA) {
+    bool is_call = rv_rd(word) == RV_RA;
+    if (is_call) {
         checker_depends_on(guest, base);
         checker_set_register(guest, RV_RA, link, 0);
+    }
+    if (check->in_library)
+        library_follow_jump(guest, *next);
+    if (is_call) {
         if (!check->in_library || memory_is_program(guest, *next))
             calls_enter(guest, *next);
         return transfer(guest, *next, false);

@@ -3,13 +3,6 @@
 
 #define STACK_ALIGNMENT 16U
 
-static bool was_loaded_from_unwritten_stack(const struct check *check, unsigned reg)
-{
-    unsigned source = check->origins[reg].kind;
-    return check->undefined[reg] != 0 &&
-           (source == FINDING_UNWRITTEN_STACK || source == FINDING_BELOW_SP);
-}
-
 static void report_not_restored(struct guest *guest, unsigned reg)
 {
     struct check *check = guest->check;
@@ -27,7 +20,7 @@ static void report_not_restored(struct guest *guest, unsigned reg)
                 finding.detail = other;
             }
         }
-        if (was_loaded_from_unwritten_stack(check, reg))
+        if (shadow_came_from_unwritten_stack(check, reg))
             finding.kind = FINDING_RESTORED_UNWRITTEN;
     }
     checker_report(guest, &finding);
@@ -49,13 +42,12 @@ static void judge_callee(struct guest *guest, uint32_t changed)
                                                 .function = call->callee,
                                                 .reg = RV_SP,
                                                 .detail = guest->x[RV_SP] - call->sp});
-        check->sightings.derailed = true;
     }
     FOR_EACH_REGISTER(reg, changed)
     {
         report_not_restored(guest, reg);
     }
-    if (changed != 0 && (call->changed & CALL_FROM_LIBRARY))
+    if (guest->x[RV_SP] != call->sp || (changed != 0 && (call->changed & CALL_FROM_LIBRARY)))
         check->sightings.derailed = true;
     if (check->plan.has_result && (call == check->first_call || (call->changed & CALL_PLAIN)))
         checker_depends_on(guest, RV_A0);

@@ -54,6 +54,13 @@ struct origin shadow_pick_up(const struct guest *guest, unsigned reg)
     return origin;
 }
 
+bool shadow_came_from_unwritten_stack(const struct check *check, unsigned reg)
+{
+    unsigned source = check->origins[reg].kind;
+    return check->undefined[reg] != 0 &&
+           (source == FINDING_UNWRITTEN_STACK || source == FINDING_BELOW_SP);
+}
+
 void shadow_undefine(struct check *check, uint32_t registers, enum finding_kind kind,
                      uint32_t detail)
 {
@@ -76,11 +83,18 @@ static struct spill *find_spill(struct check *check, uint32_t address)
     return NULL;
 }
 
+// The register whose first junk the word at this address holds, or 0.
+static unsigned junk_owner(uint32_t address)
+{
+    uint32_t offset = *(uint32_t *)memory_at(address & ~3U) - FIRST_JUNK;
+    return offset % JUNK_STEP == 0 && offset / JUNK_STEP < 32 ? offset / JUNK_STEP : 0;
+}
+
 static void remember_spill(struct check *check, uint32_t address, const struct origin *origin)
 {
     struct spill *spill = find_spill(check, address);
     // Every prologue saves registers that were never set. They would push out all the others.
-    if (origin->kind == FINDING_NEVER_SET && (KEPT_REGISTERS & BIT(origin->reg))) {
+    if (origin->kind == FINDING_NEVER_SET && junk_owner(address) != 0) {
         if (spill != NULL)
             spill->address = 0;
         return;
@@ -107,6 +121,8 @@ static struct origin origin_of(struct guest *guest, uint32_t address, enum memor
         const struct spill *spill = find_spill(guest->check, address);
         if (spill != NULL)
             return spill->origin;
+        if (junk_owner(address) != 0)
+            return (struct origin){.kind = FINDING_NEVER_SET, .reg = (uint8_t)junk_owner(address)};
         origin.kind = FINDING_SAVED_JUNK;
     } else if (is_heap(guest, address)) {
         origin.kind =

@@ -64,11 +64,7 @@ static bool load(struct guest *guest, uint32_t word)
         return false;
 
     unsigned rd = rv_rd(word);
-    struct origin *origin = &guest->check->origins[rd];
-    uint32_t undefined = shadow_load(guest, address, size, origin);
-    // An epilogue gives the register back what it held at the start.
-    if (undefined != 0 && origin->kind == FINDING_SAVED_JUNK && (KEPT_REGISTERS & BIT(rd)))
-        *origin = (struct origin){.kind = FINDING_NEVER_SET, .reg = (uint8_t)rd};
+    uint32_t undefined = shadow_load(guest, address, size, &guest->check->origins[rd]);
     memory_access(guest, word, address);
     checker_set_register(guest, rd, guest->x[rd], access_extend(word, undefined));
     return true;
@@ -92,8 +88,8 @@ static bool store(struct guest *guest, uint32_t word)
     struct origin origin;
     if (undefined != 0)
         origin = shadow_pick_up(guest, rv_rs2(word));
-    shadow_store(guest, address, size, undefined, &origin);
     memory_access(guest, word, address);
+    shadow_store(guest, address, size, undefined, &origin);
     return true;
 }
 

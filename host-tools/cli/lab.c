@@ -75,7 +75,8 @@ static struct wishes read_options(struct command_line *line)
         if (option == OPTION_TESTS) {
             uint32_t tests = problems_named(optarg, strlen(optarg));
             if (tests == 0)
-                usage_error(line, "--tests takes a list of sort, strconcat, fib and bsearch, not '%s'",
+                usage_error(line,
+                            "--tests takes a list of sort, strconcat, fib and bsearch, not '%s'",
                             optarg);
             wishes.lab.tests |= tests;
         } else if (option == OPTION_STRICT || option == OPTION_RESULTS_ONLY) {

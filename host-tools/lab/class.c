@@ -102,7 +102,8 @@ static void *grade_some(void *data)
 bool class_grade(struct class *class, const struct lab_options *options, struct error *error)
 {
     struct work work = {.class = class, .options = options, .error = error};
-    bool is_qemu = strcmp(options->target, "qemu") == 0 || g_str_has_prefix(options->target, "qemu:");
+    bool is_qemu =
+        strcmp(options->target, "qemu") == 0 || g_str_has_prefix(options->target, "qemu:");
     unsigned count = is_qemu ? MIN(g_get_num_processors(), class->paths->len) : 1;
 
     g_autoptr(GPtrArray) threads = g_ptr_array_new();

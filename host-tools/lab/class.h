@@ -4,7 +4,8 @@
 
 #include "lab/marker.h"
 
-struct class {
+struct class
+{
     GPtrArray *paths; // NULL stands for the built-in functions
     GArray *grades;   // a struct grade for each
 };

@@ -45,7 +45,8 @@ static void add_finding(GArray *findings, const struct finding *finding)
         struct finding *known = &g_array_index(findings, struct finding, i);
         if (!finding_is_same(known, finding))
             continue;
-        if (finding->pc != 0 && (known->pc == 0 || finding->kind > known->kind))
+        bool is_closer = finding->kind > known->kind && finding->kind != FINDING_SAVED_JUNK;
+        if (finding->pc != 0 && (known->pc == 0 || is_closer))
             *known = *finding;
         return;
     }
@@ -118,7 +119,8 @@ static bool run_pending(struct marking *marking, struct error *error)
 
     bool fits = true;
     if (binary != nullptr &&
-        (!loader_send(device, binary, &(struct load_options){.flags = LOAD_CHECKED}, &fits, error) ||
+        (!loader_send(device, binary, &(struct load_options){.flags = LOAD_CHECKED}, &fits,
+                      error) ||
          !fits))
         return false;
     while (marking->pending != 0)

@@ -34,11 +34,11 @@ void report_json(const struct grade *grade, const struct report_options *options
     if (grade->tests != TEST_ALL)
         g_string_append(output, PARTIAL_RUN_WARNING "\n");
 
-    json_t *results = json_pack(
-        "{sf ss ss so s{ss ss sf sf}}", "score", points(grade_total(grade, options->strictness)),
-        "output", output->str, "output_format", "text", "tests", tests, "extra_data", "login_name",
-        grade->login_name, "puid", grade->puid, "results_only", results_only, "with_faults",
-        with_faults);
+    json_t *results = json_pack("{sf ss ss so s{ss ss sf sf}}", "score",
+                                points(grade_total(grade, options->strictness)), "output",
+                                output->str, "output_format", "text", "tests", tests, "extra_data",
+                                "login_name", grade->login_name, "puid", grade->puid,
+                                "results_only", results_only, "with_faults", with_faults);
     json_dumpf(results, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(5));
     putchar('\n');
     json_decref(results);

@@ -52,12 +52,12 @@ static void add_score(GPtrArray *cells, uint32_t hundredths)
 static GPtrArray *make_cells(const GArray *grades, enum strictness strictness)
 {
     GPtrArray *cells = g_ptr_array_new_with_free_func(g_free);
-    const char *headings[COLUMN_COUNT] = {"path", "login_name",
-                                          [COLUMN_RESULTS_ONLY] = "results_only", "score", "reason"};
+    const char *headings[COLUMN_COUNT] = {
+        "path", "login_name", [COLUMN_RESULTS_ONLY] = "results_only", "score", "reason"};
     for (unsigned i = 0; i < COLUMN_COUNT; i++)
-        g_ptr_array_add(cells, g_strdup(headings[i] != nullptr
-                                            ? headings[i]
-                                            : problem_name(i - COLUMN_FIRST_PROBLEM)));
+        g_ptr_array_add(cells,
+                        g_strdup(headings[i] != nullptr ? headings[i]
+                                                        : problem_name(i - COLUMN_FIRST_PROBLEM)));
 
     for (unsigned i = 0; i < grades->len; i++) {
         const struct grade *grade = &g_array_index(grades, struct grade, i);
@@ -82,7 +82,8 @@ void report_table(const GArray *grades, enum strictness strictness)
     g_autoptr(GPtrArray) cells = make_cells(grades, strictness);
     long widths[COLUMN_COUNT] = {};
     for (unsigned i = 0; i < cells->len; i++)
-        widths[i % COLUMN_COUNT] = MAX(widths[i % COLUMN_COUNT], g_utf8_strlen(cells->pdata[i], -1));
+        widths[i % COLUMN_COUNT] =
+            MAX(widths[i % COLUMN_COUNT], g_utf8_strlen(cells->pdata[i], -1));
 
     for (unsigned row = 0; row < cells->len; row += COLUMN_COUNT) {
         g_autoptr(GString) line = g_string_new("");

@@ -6,9 +6,9 @@
 constexpr size_t LONGEST_NAME = 80;
 
 // For a file that uses the flags without defining them. It may still define them.
-static const char *const test_flags[] = {
-    "--defsym=TEST_SORT=1",    "--defsym=TEST_STRCONCAT=2", "--defsym=TEST_FIB=4",
-    "--defsym=TEST_BSEARCH=8", "--defsym=TEST_ALL=15",      nullptr};
+static const char *const test_flags[] = {"--defsym=TEST_SORT=1", "--defsym=TEST_STRCONCAT=2",
+                                         "--defsym=TEST_FIB=4",  "--defsym=TEST_BSEARCH=8",
+                                         "--defsym=TEST_ALL=15", nullptr};
 
 static const struct binary_symbol *own_symbol(const struct binary *binary, const char *name)
 {
@@ -88,7 +88,8 @@ struct binary *submission_build(const char *path, const struct firmware *firmwar
         g_string_append_printf(grade->warnings, "warning: %s is used, but not defined\n",
                                (char *)binary->missing->pdata[i]);
     if (compress_with != nullptr)
-        g_string_append_printf(grade->warnings, "compressed on the target: %u -> %u bytes of code\n",
+        g_string_append_printf(grade->warnings,
+                               "compressed on the target: %u -> %u bytes of code\n",
                                binary->original_text_size, binary->text_size);
     return binary;
 }

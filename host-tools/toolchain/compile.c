@@ -22,8 +22,7 @@ char *object_name(size_t source_index)
 
 static void add_architecture(struct tool *tool, bool use_rvc)
 {
-    tool_add(tool, use_rvc ? "-march=rv32imc" : "-march=rv32im", "-mabi=ilp32",
-             "-misa-spec=2.2");
+    tool_add(tool, use_rvc ? "-march=rv32imc" : "-march=rv32im", "-mabi=ilp32", "-misa-spec=2.2");
 }
 
 static bool write_text(struct compilation *job, const char *text, size_t size, struct error *error)
@@ -141,7 +140,8 @@ static bool inline_files(const struct compilation *job, struct error *error)
     return workspace_write(job->workspace, job->text, whole->str, whole->len, error);
 }
 
-static bool run_assembler(const struct compilation *job, const char *object, bool use_rvc, struct error *error)
+static bool run_assembler(const struct compilation *job, const char *object, bool use_rvc,
+                          struct error *error)
 {
     AUTO_TOOL as = tool_new("as");
     g_autofree char *path = workspace_path(job->workspace, object);

@@ -169,6 +169,10 @@ bool finding_is_same(const struct finding *a, const struct finding *b)
 {
     if (a->kind <= FINDING_RESTORED_UNWRITTEN && b->kind <= FINDING_RESTORED_UNWRITTEN)
         return a->function == b->function && a->reg == b->reg;
+    // It is what is left of another finding, when the checker has too much to remember.
+    if (b->kind == FINDING_SAVED_JUNK && a->kind >= FINDING_CLOBBERED &&
+        a->kind <= FINDING_READ_OUTSIDE_ARRAY)
+        return true;
     if (a->kind != b->kind || a->function != b->function)
         return false;
     // Where these are met is a matter of chance.

@@ -22,7 +22,7 @@ void loader_explain_size(const struct device *device, uint64_t needed, uint32_t 
 // Pairs with guest_receive_bytes.
 void loader_send_bytes(struct device *device, const struct binary *binary);
 
-// Whether two findings are one mistake, met twice.
+// Whether the later finding `b` is the same mistake as `a`.
 bool finding_is_same(const struct finding *a, const struct finding *b);
 
 // "lab.S:155: asm_fib uses t1 after the call at lab.S:153, but a call may change t1". Free it with
