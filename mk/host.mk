@@ -11,7 +11,7 @@ HOST_FLAGS := -std=c23 -D_GNU_SOURCE $(WARNINGS) -I. -Ihost-tools -Ifirmware $(P
 SHARED_SOURCES := $(CORE_SOURCES) $(wildcard firmware/link/*.c) firmware/lab/cases.c \
     firmware/lab/problems.c
 MAIN_SOURCES := host-tools/cli/main.c host-tools/cli/translator.c
-HOST_SOURCES := $(filter-out $(MAIN_SOURCES),$(wildcard host-tools/*/*.c)) \
+HOST_SOURCES := $(filter-out $(MAIN_SOURCES),$(wildcard host-tools/*/*.c host-tools/*/*/*.c)) \
     $(SHARED_SOURCES)
 HOST_OBJ := $(BUILD)/obj/host
 HOST_ARCHIVE := $(HOST_OBJ)/host.a

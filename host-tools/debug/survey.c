@@ -1,4 +1,6 @@
-#include "debug/unwind.h"
+#include "debug/debug.h"
+
+#include "debug/frames/unwind.h"
 
 static void add(GArray *extents, uint32_t section, uint32_t address, uint32_t size)
 {

@@ -1,9 +1,11 @@
-#include "debug/aranges.h"
-#include "debug/debug_frame.h"
-#include "debug/eh_frame.h"
-#include "debug/info.h"
-#include "debug/labels.h"
-#include "debug/lines.h"
+#include "debug/debug.h"
+
+#include "debug/dwarf/aranges.h"
+#include "debug/dwarf/info.h"
+#include "debug/dwarf/lines.h"
+#include "debug/frames/debug_frame.h"
+#include "debug/frames/eh_frame.h"
+#include "debug/remap/labels.h"
 
 // Work that any input may cause, and that each of its instructions may.
 #define BASE_FUEL 100000

@@ -36,14 +36,14 @@ WITHIN int audit(struct account *account, int amount)
     return before + seen;
 }
 
-#define TELLER(name, fee)                                    \
-    APART int name(struct account *account, int amount)      \
-    {                                                        \
-        int total = audit(account, amount);                  \
-        for (int i = 0; i < (fee) % 3 + 1; i++) {            \
+#define TELLER(name, fee)                                     \
+    APART int name(struct account *account, int amount)       \
+    {                                                         \
+        int total = audit(account, amount);                   \
+        for (int i = 0; i < (fee) % 3 + 1; i++) {             \
             total += probe(scramble(account, total) + (fee)); \
-        }                                                    \
-        return total + amount + account->number;             \
+        }                                                     \
+        return total + amount + account->number;              \
     }
 
 TELLER(deposit, 3)
@@ -124,7 +124,7 @@ APART int large_frame(int index)
 APART int sum(int count, ...)
 {
     va_list arguments;
-    va_start(arguments, count);
+    __builtin_va_start(arguments, count); // clang-tidy 22 does not know the va_start of C23
     int total = 0;
     while (count--) {
         total += probe(va_arg(arguments, int));

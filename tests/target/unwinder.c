@@ -92,7 +92,7 @@ static void check_search_table(void)
     int right = base + 4 + table->frames == __eh_frame_start && table->count > 5;
     for (uint32_t i = 0; i < table->count; i++) {
         void *bases[3];
-        right &= _Unwind_Find_FDE(base + table->entries[i].code, bases) ==
+        right &= _Unwind_Find_FDE(base + table->entries[i].code, (void *)bases) ==
                  base + table->entries[i].fde;
         right &= i == 0 || table->entries[i].code >= table->entries[i - 1].code;
     }
@@ -102,7 +102,7 @@ static void check_search_table(void)
 int main(void)
 {
     static void *object[8];
-    __register_frame_info(__eh_frame_start, object);
+    __register_frame_info(__eh_frame_start, (void *)object);
     for (trigger = 0; trigger < 5; trigger++) {
         if (!setjmp(top)) {
             printf("returned %d\n", outer(trigger));

@@ -1,9 +1,0 @@
-// .debug_aranges
-#ifndef DEBUG_ARANGES_H
-#define DEBUG_ARANGES_H
-
-#include "debug/job.h"
-
-void aranges_update(struct job *job, uint32_t section);
-
-#endif

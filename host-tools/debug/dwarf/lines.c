@@ -1,0 +1,112 @@
+#include "debug/dwarf/lines.h"
+
+#include "debug/dwarf/rows.h"
+#include "debug/remap/moves.h"
+
+static void place(struct row_writer *writer, struct row row, uint32_t address)
+{
+    row.address = address;
+    row_write(writer, row);
+}
+
+// The same line, said again where it is no new place for a breakpoint.
+static struct row repeated(struct row row)
+{
+    row.basic_block = row.prologue_end = row.epilogue_begin = false;
+    return row;
+}
+
+// The first row at or after an address.
+static const struct row *search(const struct row *first, const struct row *end, uint32_t address)
+{
+    while (first < end) {
+        const struct row *middle = first + (end - first) / 2;
+        if (middle->address < address) {
+            first = middle + 1;
+        } else {
+            end = middle;
+        }
+    }
+    return first;
+}
+
+// A statement whose code is all gone can still take a breakpoint: on the call that now stands for
+// it, which keeps its own line, or else on the next instruction.
+static void place_lost_statement(struct row_writer *writer, struct row row, const struct move *next)
+{
+    if (next[-1].flags & SPAN_CHANGED && next[-1].new_start == writer->last.address) {
+        struct row own = repeated(writer->last);
+        place(writer, row, own.address);
+        row_write(writer, own);
+    } else {
+        place(writer, row, next->new_start);
+    }
+}
+
+static void write_piece(struct row_writer *writer, const struct piece *piece, const GArray *rows)
+{
+    const struct row *first = (const struct row *)rows->data, *end = first + rows->len - 1;
+    const struct row *row = search(first, end, piece->old_start);
+    if (row->address > piece->old_start) {
+        struct row continued = repeated(row[-1]);
+        continued.is_stmt = continued.is_stmt && piece->first->flags & SPAN_STARTS_FUNCTION;
+        place(writer, continued, piece->new_start);
+    }
+    for (const struct move *move = piece->first; row < end && row->address < piece->old_end;
+         row++) {
+        if (move->old_end <= row->address) {
+            move = moves_search(move, piece->last, row->address);
+        }
+        if (row->address >= move->old_start || row[1].address > move->old_start) {
+            place(writer, *row, move_address(move, row->address));
+        } else if (row->is_stmt && !(move->flags & SPAN_STARTS_FUNCTION)) {
+            place_lost_statement(writer, *row, move);
+        }
+    }
+}
+
+static void write_sequence(struct row_writer *writer, const GArray *rows, GArray *pieces)
+{
+    struct point start = {writer->section, g_array_index(rows, struct row, 0).address};
+    moves_find(writer->out->job, start, g_array_index(rows, struct row, rows->len - 1).address,
+               pieces);
+    for (unsigned i = 0; i < pieces->len; i++) {
+        const struct piece *piece = piece_at(pieces, i);
+        write_piece(writer, piece, rows);
+        if (i + 1 == pieces->len || piece[1].new_start != piece->new_end) {
+            rows_end_sequence(writer, piece->new_end);
+        }
+    }
+}
+
+void lines_update(struct job *job)
+{
+    g_auto(source_t) source = source_open(job, job->line_section);
+    g_auto(writer_t) out = writer_open(job, job->line_section);
+    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct row));
+    g_autoptr(GArray) pieces = pieces_new();
+    struct cursor cursor = source_cursor(&source, 0);
+    while (cursor_has_more(&cursor) && !job->failed) {
+        uint32_t start = cursor.at;
+        struct cursor unit = take_unit(&cursor);
+        struct line_format format;
+        if (!line_format_read(&format, &unit)) {
+            source_reject(&source, start, "its header is not that of 32-bit DWARF 2 to 5");
+            break;
+        }
+        uint32_t new_start = begin_unit(&out);
+        g_hash_table_insert(job->line_tables, GUINT_TO_POINTER(start),
+                            GUINT_TO_POINTER(new_start + 1));
+        put_copy(&out, &source, start + 4, unit.at);
+        while (cursor_has_more(&unit) && !job->failed) {
+            struct row_writer writer = {
+                &out, &format, rows_read(&source, &format, &unit, rows), false, {}};
+            if (writer.section) {
+                write_sequence(&writer, rows, pieces);
+            }
+        }
+        source_check(&source, &unit, start);
+        end_unit(&out, new_start);
+    }
+    writer_commit_anew(&out);
+}

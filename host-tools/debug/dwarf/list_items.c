@@ -1,0 +1,159 @@
+#include "debug/dwarf/list_items.h"
+
+#include "debug/remap/labels.h"
+
+#include <dwarf.h>
+
+// Before DWARF 5, a pair that starts with this sets the base address.
+#define BASE_SELECTION UINT32_MAX
+
+enum item_kind {
+    ITEM_END,
+    ITEM_BASE,
+    ITEM_RANGE,
+};
+
+static enum item_kind take_pair(struct lists *lists, struct cursor *cursor, struct point base,
+                                struct list_item *item)
+{
+    const struct source *source = &lists->source;
+    uint32_t at = cursor->at, start = take(cursor, 4), end = take(cursor, 4);
+    if (start == BASE_SELECTION) {
+        item->start = source_point(source, at + 4);
+        return ITEM_BASE;
+    }
+    const struct relocation *relocation = source_relocation(source, at);
+    if (cursor->failed || (!start && !end && (!relocation || source->job->before->executable))) {
+        return ITEM_END;
+    }
+    bool absolute = relocation && relocation->type == R_RISCV_32;
+    item->start =
+        absolute ? source_point(source, at) : (struct point){base.section, base.address + start};
+    item->end = item->start.address + (end - start);
+    return ITEM_RANGE;
+}
+
+static struct point take_indexed(struct lists *lists, const struct unit *unit,
+                                 struct cursor *cursor)
+{
+    return source_point(lists->addresses, unit_address_offset(unit, take_uleb(cursor)));
+}
+
+// Range lists have the codes of location lists, less one: DW_LLE_default_location.
+static unsigned code_shift(const struct lists *lists, unsigned code)
+{
+    return !lists->locations && code >= DW_LLE_default_location;
+}
+
+static enum item_kind take_coded(struct lists *lists, const struct unit *unit,
+                                 struct cursor *cursor, struct point base, struct list_item *item)
+{
+    unsigned code = take(cursor, 1);
+    switch (code + code_shift(lists, code)) {
+    case DW_LLE_end_of_list:
+        return ITEM_END;
+    case DW_LLE_base_addressx:
+        item->start = take_indexed(lists, unit, cursor);
+        return ITEM_BASE;
+    case DW_LLE_base_address:
+        item->start = take_point(&lists->source, cursor);
+        return ITEM_BASE;
+    case DW_LLE_startx_endx:
+        item->start = take_indexed(lists, unit, cursor);
+        item->end = take_indexed(lists, unit, cursor).address;
+        break;
+    case DW_LLE_startx_length:
+        item->start = take_indexed(lists, unit, cursor);
+        item->end = item->start.address + take_uleb(cursor);
+        break;
+    case DW_LLE_offset_pair:
+        item->start = (struct point){base.section, base.address + take_uleb(cursor)};
+        item->end = base.address + take_uleb(cursor);
+        break;
+    case DW_LLE_start_end:
+        item->start = take_point(&lists->source, cursor);
+        item->end = take(cursor, 4);
+        break;
+    case DW_LLE_start_length:
+        item->start = take_point(&lists->source, cursor);
+        item->end = item->start.address + take_uleb(cursor);
+        break;
+    default:
+        cursor_fail(cursor);
+        return ITEM_END;
+    }
+    return ITEM_RANGE;
+}
+
+void list_read(struct lists *lists, const struct unit *unit, uint32_t offset, uint32_t views)
+{
+    struct cursor cursor = source_cursor(&lists->source, offset);
+    struct cursor numbers = source_cursor(&lists->source, views);
+    struct point base = unit->base;
+    g_array_set_size(lists->items, 0);
+    while (spend(lists->source.job, 8)) {
+        struct list_item item = {};
+        enum item_kind kind = lists->modern ? take_coded(lists, unit, &cursor, base, &item)
+                                            : take_pair(lists, &cursor, base, &item);
+        if (kind == ITEM_END) {
+            break;
+        }
+        if (kind == ITEM_BASE) {
+            base = item.start;
+            continue;
+        }
+        if (lists->locations) {
+            item.expression =
+                take_part(&cursor, lists->modern ? take_uleb(&cursor) : take(&cursor, 2));
+            item.views[0] = take_uleb(&numbers);
+            item.views[1] = take_uleb(&numbers);
+        }
+        g_array_append_val(lists->items, item);
+    }
+    source_check(&lists->source, &cursor, offset);
+}
+
+// Always whole addresses: a ULEB128 cannot be relocated in a way that every linker knows.
+static void put_item(struct lists *lists, const struct list_item *item)
+{
+    struct writer *out = &lists->out;
+    bool has_length =
+        lists->modern && !may_shrink(out->job, item->start.section, item->start.address, item->end);
+    if (lists->modern) {
+        unsigned code = has_length ? DW_LLE_start_length : DW_LLE_start_end;
+        put(out, code - code_shift(lists, code), 1);
+    }
+    put_point(out, item->start);
+    if (has_length) {
+        put_uleb(out, item->end - item->start.address);
+    } else {
+        put_point(out, (struct point){item->start.section, item->end});
+    }
+    if (lists->locations) {
+        uint32_t size = item->expression.end - item->expression.at;
+        if (lists->modern) {
+            put_uleb(out, size);
+        } else {
+            put(out, size, 2);
+        }
+        put_copy(out, &lists->source, item->expression.at, item->expression.end);
+    }
+}
+
+void list_write(struct lists *lists, const struct unit *unit, const GArray *items)
+{
+    struct writer *out = &lists->out;
+    if (!lists->modern && items->len && unit->base.section) {
+        put(out, BASE_SELECTION, 4);
+        put(out, 0, 4);
+    }
+    for (unsigned i = 0; i < items->len; i++) {
+        put_item(lists, &g_array_index(items, struct list_item, i));
+    }
+    if (lists->modern) {
+        put(out, DW_LLE_end_of_list, 1);
+    } else {
+        put(out, 0, 4);
+        put(out, 0, 4);
+    }
+}
