@@ -10,6 +10,9 @@
 // Held back, so that a call at full speed can be judged even where calls are not followed.
 #define LARGEST_CALL (sizeof(struct call) + 14 * sizeof(struct displaced))
 
+// Held back for helpers and gotos: only a bound call's end can be told by sp without following it.
+#define HELPER_ROOM (6 * sizeof(struct call))
+
 static uint32_t count_bits(uint32_t set)
 {
     uint32_t count = 0;
@@ -109,6 +112,8 @@ static bool is_recursion(const struct guest *guest, uint32_t function)
     const struct check *check = guest->check;
     if (function == check->first_call->callee)
         return true;
+    if (check->unfollowed.sp != 0)
+        return function == check->unfollowed.callee && check->sightings.recursed;
     for (struct call *call = check->call;; call = caller_of(check, call)) {
         if (call->callee == function && call->sp > guest->x[RV_SP])
             return true;
@@ -155,8 +160,9 @@ void calls_enter(struct guest *guest, uint32_t callee)
     if (may_run_at_speed(guest, flags) && push(guest, callee, flags, 0)) {
         guest->x[RV_RA] = NATIVE_RETURN_ADDRESS;
         checker_let_run(guest, (flags & CALL_PLAIN) != 0);
-    } else if (check->unfollowed.sp == 0 && !push(guest, callee, flags, LARGEST_CALL) &&
-               (flags & CALL_BOUND)) {
+    } else if (check->unfollowed.sp == 0 &&
+               !push(guest, callee, flags, LARGEST_CALL + (flags & CALL_BOUND ? HELPER_ROOM : 0))) {
+        check->unfollowed.callee = callee;
         check->unfollowed.sp = sp;
         check->unfollowed.return_address = guest->x[RV_RA];
     }

@@ -99,7 +99,7 @@ struct check {
     struct call *first_call;
     uint32_t calls_end;
     struct {
-        uint32_t sp, return_address;
+        uint32_t callee, sp, return_address;
     } unfollowed; // the outermost call for which there was no room, if sp is not 0
     struct {
         struct call *call;

@@ -74,7 +74,7 @@ bool jumps_jump(struct guest *guest, uint32_t word, uint32_t *next)
         checker_depends_on(guest, base);
         checker_set_register(guest, RV_RA, link, 0);
     }
-    if (check->in_library)
+    if (check->in_library || !memory_is_program(guest, *next))
         library_follow_jump(guest, *next);
     if (is_call) {
         if (!check->in_library || memory_is_program(guest, *next))
