@@ -37,6 +37,9 @@ static bool write_text(struct compilation *job, const char *text, size_t size, s
 
     g_autoptr(GString) marked = g_string_new("");
     append_line_marker(marked, 1, path);
+    // Of the two spellings, the assembler knows only one, and its preprocessor only the other.
+    if (job->source->language != LANGUAGE_ASSEMBLY)
+        g_string_insert(marked, 1, "line");
     g_string_append_len(marked, text + skip, (gssize)(size - skip));
     g_string_append_c(marked, '\n');
     job->text = "source";

@@ -20,7 +20,7 @@ char *sandbox_forbidden_include(const char *rules, const char *folder);
 // becomes an .error, which counts only if the assembler reaches it.
 GString *sandbox_inline_files(const char *text, size_t size, const char *folder);
 
-// A line that gives the place of the next one, to the preprocessor and the assembler alike.
+// A line that tells the assembler the place of the next one.
 void append_line_marker(GString *text, unsigned line, const char *path);
 
 #endif

@@ -15,6 +15,7 @@ MODEL = ROOT / "firmware/lab/functions.S"
 TEMPLATE = ROOT / "examples/lab/template.S"
 PARTIAL = "warning: not every problem was run"
 CHANGES_S2 = submission(fib=edited(FIB, ("li t0, 1", "li t0, 1; li s2, 0")))
+HEADING = "/*" + " a long comment\n" * 12 + "*/\n#define THREE 3\n# 1. Save ra\n# 2\n"
 ONLY_FIB = ".data\n.global test\ntest: .word TEST_FIB\n.text\n"
 
 
@@ -125,9 +126,9 @@ def test_a_missing_function_fails_only_its_own_problem(tmp_path):
     ('.include "absent.inc"', "absent.inc is not a file"),
 ])
 def test_an_error_names_the_students_line(tmp_path, line, message):
-    write(tmp_path, f"/* one\n two */\n#define THREE 3\n{line}\n{RIGHT}", "my lab.S")
+    write(tmp_path, HEADING + f"{line}\n{RIGHT}", "my lab.S")
     done = halfword("lab", "my lab.S", status=1, cwd=tmp_path)
-    assert done.stderr.startswith("my lab.S:4:") and message in done.stderr
+    assert done.stderr.startswith("my lab.S:17:") and message in done.stderr
     assert done.stdout == "score: 0.00\n"
 
 

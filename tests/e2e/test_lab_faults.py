@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from support.lab import BSEARCH, FIB, SORT, STRCONCAT, Grade, edited, submission, write
+from support.lab import (BSEARCH, FIB, SORT, STRCONCAT, Grade, deep_in_fib, edited, submission,
+                         write)
 
 RIGHT_RESULTS = 25
 CMP_BODY = "lw t0, 0(a0); lw t1, 0(a1)"
@@ -204,13 +205,6 @@ def test_a_crash_fails_only_its_own_case(tmp_path, board, misdeed, cause):
     grade = Grade(write(tmp_path, submission(fib=text)), "--on", f"qemu:{board}")
     assert grade.scores == {"sort": 25, "strconcat": 25, "fib": 24.17, "bsearch": 25}
     assert len(grade.faults) == 1 and cause in grade.faults[0]
-
-
-def deep_in_fib(misdeed):
-    """A fib that does this at its 500,000th call, long after the checker has let it run."""
-    return edited(FIB, ("li t0, 1", "la t1, calls; lw t0, 0(t1); addi t0, t0, 1; sw t0, 0(t1); "
-                        f"li t1, 500000; bne t0, t1, 2f; {misdeed}\n2: li t0, 1")
-                  ) + ".data\ncalls: .word 0\n.text\n"
 
 
 @pytest.mark.parametrize("board", ["sifive_e", "hifive1-revb", "virt"])

@@ -53,14 +53,14 @@ def test_files_in_the_folder_and_the_toolchains_headers_are_allowed(tmp_path):
     write(tmp_path, '.macro leave\naddi sp, sp, 16\nret\n.endm\n.include "more.inc"', "macros.inc")
     write(tmp_path, ".equ ABSENT, -1\n", "more.inc")
     write(tmp_path, "--grace--", "name.txt")
-    text = ('#include "my parts/sizes.h"\n#include <limits.h>\n#include <newlib.h>\n'
+    text = ('#include "my parts/sizes.h"\n#include <float.h>\n#include <newlib.h>\n'
             '.include "macros.inc" // for leave\n.if 0\n.include "/absent"\n.endif\n'
             + AS_NAME.format('.incbin "name.txt", 2, 5')
             + edited(BSEARCH, ("sp, -16", "sp, -FRAME"), ("addi sp, sp, 16; ret", "leave"),
-                     ("li a0, -1", "li a0, ABSENT; li s1, CHAR_BIT")))
+                     ("li a0, -1", "li a0, ABSENT; li s1, FLT_RADIX")))
     path = write(tmp_path, text)
     output = halfword("lab", "--results-only", "--tests", "bsearch", path).stdout
-    line = 1 + text.split("\n").index("    li s1, CHAR_BIT")
+    line = 1 + text.split("\n").index("    li s1, FLT_RADIX")
     assert ", by grace\n" in output and f"lab.S:{line}: asm_bsearch changes s1" in output
 
 

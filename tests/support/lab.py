@@ -137,6 +137,13 @@ def submission(**functions):
     return "".join({**SOLUTIONS, **functions}.values())
 
 
+def deep_in_fib(misdeed):
+    """A fib that does this at its 500,000th call, long after the checker has let it run."""
+    return edited(FIB, ("li t0, 1", "la t1, calls; lw t0, 0(t1); addi t0, t0, 1; sw t0, 0(t1); "
+                        f"li t1, 500000; bne t0, t1, 2f; {misdeed}\n2: li t0, 1")
+                  ) + ".data\ncalls: .word 0\n.text\n"
+
+
 ENDLESS = "".join(f"    .global {name}\n{name}:\n    j {name}\n"
                   for name in ("asm_sort_int", "asm_strconcat", "asm_fib", "asm_bsearch"))
 
