@@ -3,6 +3,7 @@
 #include "loader/check.h"
 #include "monitor/session.h"
 #include "run/ecalls.h"
+#include "run/suspects.h"
 #include "rvc/isa.h"
 
 #include <stdlib.h>
@@ -93,6 +94,8 @@ static void send_ending(struct process *process)
     }
     session_write_u8(RUN_CRASH);
     session_write(&guest->crash, sizeof guest->crash);
+    struct run_suspects suspects = find_suspects(guest);
+    session_write(&suspects, sizeof suspects);
     session_write(guest->x, sizeof guest->x);
     session_write_u32(guest->pc);
 }

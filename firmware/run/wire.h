@@ -90,8 +90,17 @@ struct run_warning {
     uint32_t detail, room;
 };
 
+#define RUN_MOST_SUSPECTS 3
+
+// Where the program may have been, if its pc does not say. There may be more than are listed.
+struct run_suspects {
+    uint32_t count;
+    uint32_t addresses[RUN_MOST_SUSPECTS];
+};
+
 struct run_crash {
     struct finding cause;
+    struct run_suspects suspects;
     uint32_t x[32];
     uint32_t pc;
 };

@@ -30,17 +30,13 @@ static void say(const char *label, const char *text)
     fprintf(stderr, "halfword: %s: %s\n", label, text);
 }
 
-// "utils.s:20, called from main.s:7". Ecalls mostly stand in small wrappers, so the caller matters.
-// After a call, ra still points into the function that made it, and names no caller.
-static char *describe_place(const struct binary *binary, uint32_t pc, uint32_t ra)
+// The line that called the function at pc, or nullptr. Once a function has made a call of its own,
+// ra points into itself and names no caller.
+static char *caller_line(const struct binary *binary, uint32_t pc, uint32_t ra)
 {
-    g_autofree char *line = binary_line(binary, pc);
-    g_autofree char *caller = binary_line(binary, ra - 2);
-    if (!line && caller)
-        return g_strdup_printf("the call at %s", caller);
-    if (!caller || binary_function(binary, pc) == binary_function(binary, ra - 2))
-        return g_steal_pointer(&line);
-    return g_strdup_printf("%s, called from %s", line, caller);
+    if (binary_function(binary, pc) == binary_function(binary, ra - 2))
+        return nullptr;
+    return binary_line(binary, ra - 2);
 }
 
 void run_report_finding(struct run_report *report, const struct finding *finding)
@@ -69,31 +65,54 @@ void run_report_warning(const struct run_report *report, const struct run_warnin
         g_string_printf(text, "no more than %d files can be open at once",
                         RUN_DESCRIPTORS - RUN_FIRST_FILE);
 
-    g_autofree char *place = describe_place(report->binary, warning->pc, warning->ra);
-    if (place)
-        g_string_append_printf(text, " (%s)", place);
+    // Ecalls mostly stand in small wrappers, so the caller matters.
+    g_autofree char *line = binary_line(report->binary, warning->pc);
+    g_autofree char *caller = caller_line(report->binary, warning->pc, warning->ra);
+    if (line)
+        g_string_append_printf(text, " (%s%s%s)", line, caller ? ", called from " : "",
+                               caller ? caller : "");
     if (warning->kind == RUN_NO_HEAP && report->has_small_memory)
         g_string_append(text, MORE_MEMORY);
     say("warning", text->str);
 }
 
-static char *describe_cause(const struct run_report *report, const struct finding *cause)
+static void append_suspects(GString *text, const struct binary *binary,
+                            const struct run_suspects *suspects)
 {
-    if (cause->kind == FINDING_ECALL)
-        return g_strdup_printf("there is no ecall with %d in %s", (int32_t)cause->detail,
-                               rv_register_name(cause->reg));
-    g_autofree char *sentence = finding_sentence(cause, report->binary, report->firmware);
-    bool needs_memory = cause->kind == FINDING_STACK_OVERFLOW && report->has_small_memory;
-    return g_strconcat(sentence, needs_memory ? MORE_MEMORY : "", nullptr);
+    const char *lead = "\n  probably at";
+    if (suspects->count == 0 || suspects->count > RUN_MOST_SUSPECTS) {
+        g_string_append(text, "\n  --check can find the line");
+        return;
+    }
+    for (uint32_t i = 0; i < suspects->count; i++) {
+        g_autofree char *line = binary_line(binary, suspects->addresses[i]);
+        if (line) {
+            g_string_append_printf(text, "%s %s", lead, line);
+            lead = " or";
+        }
+    }
 }
 
 void run_report_crash(const struct run_report *report, const struct run_crash *crash)
 {
-    g_autofree char *cause = describe_cause(report, &crash->cause);
-    g_autofree char *place = describe_place(report->binary, crash->pc, crash->x[RV_RA]);
-    g_autoptr(GString) text = g_string_new(cause);
-    if (place)
-        g_string_append_printf(text, "\n  at %s", place);
+    struct finding cause = crash->cause;
+    // A bad jump that links nothing leaves ra at some earlier call, which is not to blame.
+    bool jumped = cause.kind == FINDING_BAD_JUMP && cause.detail == crash->pc;
+    if (jumped && crash->suspects.count > 0)
+        cause.pc = 0;
+    g_autofree char *sentence = finding_sentence(&cause, report->binary, report->firmware);
+    g_autofree char *line = binary_line(report->binary, cause.pc);
+    g_autofree char *caller = caller_line(report->binary, cause.pc, crash->x[RV_RA]);
+    g_autoptr(GString) text = g_string_new(sentence);
+    if (cause.kind == FINDING_ECALL)
+        g_string_append_printf(text, ": %s is %d", rv_register_name(cause.reg % 32),
+                               (int32_t)cause.detail);
+    if (cause.kind == FINDING_STACK_OVERFLOW && report->has_small_memory)
+        g_string_append(text, MORE_MEMORY);
+    if (!line)
+        append_suspects(text, report->binary, &crash->suspects);
+    else if (caller)
+        g_string_append_printf(text, "\n  called from %s", caller);
     for (unsigned reg = 0; reg < G_N_ELEMENTS(crash->x); reg++)
         g_string_append_printf(text, "%s  %-3s 0x%08x", reg % 4 ? "" : "\n",
                                reg ? rv_register_name(reg) : "pc", reg ? crash->x[reg] : crash->pc);
