@@ -11,9 +11,6 @@
 constexpr uint32_t LEAST_SPARE = 512;
 constexpr uint32_t MOST_SPARE = 32 << 20;
 
-// A signal that comes just before a wait is noticed after it.
-constexpr int WAIT_MILLISECONDS = 100;
-
 struct execution {
     struct device *device;
     struct run_report report;
@@ -96,7 +93,7 @@ static bool serve_next(struct execution *run, struct error *error)
     if (readable)
         return device_read(run->device, &message, 1, error) && serve(run, message, error);
     file_calls_flush(&run->files);
-    return device_wait(run->device, WAIT_MILLISECONDS, &readable, error);
+    return device_wait(run->device, STOP_CHECK_MILLISECONDS, &readable, error);
 }
 
 bool run_execute(struct device *device, const struct firmware *firmware,
@@ -108,7 +105,7 @@ bool run_execute(struct device *device, const struct firmware *firmware,
     struct execution run = {
         .device = device, .start_time = g_get_monotonic_time(), .status = EXIT_FAILURE};
     run_report_init(&run.report, runnable->binary, firmware, device_info(device));
-    file_calls_init(&run.files, options->arguments);
+    file_calls_init(&run.files, options->arguments, options->stop);
 
     bool linked = true;
     while (linked && !run.has_ended && !*options->stop && !run.files.lost_output)

@@ -2,15 +2,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-void file_calls_init(struct file_calls *calls, char *const *arguments)
+void file_calls_init(struct file_calls *calls, char *const *arguments, const volatile sig_atomic_t *stop)
 {
     static const char *const names[] = {"standard input", "standard output", "standard error"};
-    *calls = (struct file_calls){};
+    *calls = (struct file_calls){.stop = stop};
     sandbox_init(&calls->sandbox, arguments);
     for (int i = 0; i < RUN_FIRST_FILE; i++)
         calls->files[i] = (struct host_file){.path = g_strdup(names[i]), .descriptor = i};
@@ -113,24 +114,33 @@ static bool serve_open(struct file_calls *calls, struct host_file *file, struct 
     return fail(error, "the target sent a path with no end");
 }
 
-static ssize_t read_chunk(struct host_file *file)
+static ssize_t read_stream(const struct file_calls *calls, struct host_file *file)
+{
+    struct pollfd wait = {.fd = file->descriptor, .events = POLLIN};
+    fflush(stdout); // a prompt comes before the wait
+    while (!*calls->stop)
+        if (poll(&wait, 1, STOP_CHECK_MILLISECONDS) > 0)
+            return read(file->descriptor, file->chunk, sizeof file->chunk);
+    return -1;
+}
+
+static ssize_t read_chunk(const struct file_calls *calls, struct host_file *file)
 {
     if (file->is_regular)
         return pread(file->descriptor, file->chunk, sizeof file->chunk, file->offset);
     uint32_t unread = file->unread;
     file->unread = 0;
     memmove(file->chunk, file->chunk + file->chunk_size - unread, unread);
-    fflush(stdout); // a prompt comes before the wait
-    return unread ? (ssize_t)unread : read(file->descriptor, file->chunk, sizeof file->chunk);
+    return unread ? (ssize_t)unread : read_stream(calls, file);
 }
 
-static bool serve_read(struct host_file *file, struct device *device, struct error *error)
+static bool serve_read(const struct file_calls *calls, struct host_file *file, struct device *device, struct error *error)
 {
     uint8_t count;
     if (!device_read(device, &count, 1, error))
         return false;
     for (; count; count--) {
-        ssize_t size = read_chunk(file);
+        ssize_t size = read_chunk(calls, file);
         file->chunk_size = size < 0 ? 0 : (uint32_t)size;
         file->offset += file->chunk_size;
         device_write_u8(device, size < 0 ? RUN_CHUNK_FAILED : (uint8_t)size);
@@ -218,7 +228,7 @@ bool file_calls_serve(struct file_calls *calls, struct device *device, uint8_t m
     case RUN_OPEN:
         return serve_open(calls, file, device, error);
     case RUN_READ:
-        return serve_read(file, device, error);
+        return serve_read(calls, file, device, error);
     case RUN_UNREAD:
         return serve_unread(file, device, error);
     case RUN_WRITE:

@@ -6,6 +6,11 @@
 #include "run/wire.h"
 #include "venus/sandbox.h"
 
+#include <signal.h>
+
+// A signal that comes just before a wait is noticed after this long.
+constexpr int STOP_CHECK_MILLISECONDS = 100;
+
 struct host_file {
     char *path; // nullptr if it is not open
     int descriptor;
@@ -21,11 +26,14 @@ struct host_file {
 struct file_calls {
     struct sandbox sandbox;
     struct host_file files[RUN_DESCRIPTORS];
+    const volatile sig_atomic_t *stop;
     bool lost_data;   // a write has failed
     bool lost_output; // it was to standard output, so the program need not go on
 };
 
-void file_calls_init(struct file_calls *calls, char *const *arguments);
+// Setting *stop ends a wait for input.
+void file_calls_init(struct file_calls *calls, char *const *arguments,
+ const volatile sig_atomic_t *stop);
 void file_calls_clear(struct file_calls *calls);
 
 // Call it before waiting, so that what the program printed is seen.

@@ -109,7 +109,7 @@ def test_the_chips_misalignment_traps_are_emulated(tmp_path):
 @pytest.mark.parametrize("name", MACHINES)
 def test_ctrl_c_leaves_the_monitor_ready(tmp_path, name):
     write(tmp_path, {"spin.s": ecall(11, 10) + "spin: j spin",
-                     "flood.s": f"flood: {ecall(11, 10)}j flood",
+                     "flood.s": f"li s0 30000\nflood: {ecall(11, 10)}addi s0 s0 -1\nbnez s0 flood\nj 0",
                      "wait.c": '#include <stdio.h>\nint main(void) { puts(""); return getchar(); }'})
     with Board(name) as board:
         for program in (["spin.s"], ["--check", "spin.s"], ["flood.s"], ["wait.c"]):
@@ -117,7 +117,6 @@ def test_ctrl_c_leaves_the_monitor_ready(tmp_path, name):
                                   stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
                 assert process.stdout.read(1) == b"\n", "output comes while the program runs"
                 process.send_signal(signal.SIGINT)
-                process.stdout.read()
                 assert process.wait(60) == -signal.SIGINT
             result = run(tmp_path, "--on", board.target, EXAMPLES / "factorial.s", "--", "5")
             assert (result.returncode, result.stdout) == (0, "120\n")
