@@ -15,7 +15,7 @@ def function(name, body, size=16):
 
 CRASHES = {
     "load": ("jal f\nret\nf: lw a0 8(x0)", ["main.s:3", "loads from 0x00000008", "from main.s:1"]),
-    "store": ("li t0 0x10013000\nsw a0 0(t0)", ["main.s:3", "stores to 0x10013000"]),
+    "store": ("li t0 0x10013000\nsw a0 0(t0)", ["main.s:2", "stores to 0x10013000"]),
     "illegal": ("nop\n0x0000000b", ["main.s:2", "illegal instruction"]),
     "jump": ("jal f\nli t0 64\njr t0\nf: ret", ["main.s:3", "jumps to 0x00000040"]),
     "call": ("li t0 64\njalr t0\nret", ["main.s:2", "jumps to 0x00000040"]),
