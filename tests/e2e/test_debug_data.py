@@ -3,7 +3,7 @@
 import pytest
 
 from support import corpus, debugger
-from support.debugger import DEBUGGEE, REWRITES, rewrite
+from support.debugger import DEBUGGEE, LLVM, REWRITES, rewrite
 
 ONE_SECTION = "-fno-function-sections"
 
@@ -26,7 +26,8 @@ def build(name, how, folder, *, as_object):
     march = REWRITES[how][0]
     code = corpus.compile_source(DEBUGGEE, compiler=compiler, opt=opt, march=march, flags=flags)
     # picolibc has DWARF 5, and readelf cannot read that beside older location lists.
-    options = {"linker": linker, "march": march, "libc": "picolibc" if "gcc-5" in name else "newlib"}
+    libc = "picolibc" if "gcc-5" in name else "newlib"
+    options = {"linker": linker, "march": march, "libc": libc}
     before = corpus.build(code, **options)
     if not as_object:
         return before, rewrite(before, how, folder)
@@ -40,9 +41,9 @@ def build(name, how, folder, *, as_object):
 @pytest.mark.parametrize("name", BUILDS)
 def test_every_instruction_keeps_its_line_and_inlined_callers(name, how, as_object, tmp_path):
     before, after = build(name, how, tmp_path, as_object=as_object)
-    order = debugger.source_order(before, tool="llvm-addr2line-22")
+    order = debugger.source_order(before, tool=LLVM)
     assert len(order) > 150
-    assert debugger.source_order(after, tool="llvm-addr2line-22") == order
+    assert debugger.source_order(after, tool=LLVM) == order
     assert debugger.source_order(after) == debugger.source_order(before)
     assert debugger.complaints(after) <= debugger.complaints(before)
 
@@ -79,9 +80,6 @@ def test_passes_keep_backtraces_and_show_no_wrong_variable(name, how, as_object,
         for (function, line, old), (_, _, new) in zip(old_stop, new_stop):
             for variable, value in new.items():
                 known += value is not None
-                assert value in (None, old[variable]) or variable in UNSET, (function, line, variable)
+                assert value in (None, old[variable]), (function, line, variable)
     assert known > 0
     assert debugger.complaints(after) <= debugger.complaints(before)
-
-
-UNSET = set()

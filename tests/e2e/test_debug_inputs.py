@@ -6,12 +6,12 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 from support import corpus, debugger
-from support.debugger import DEBUGGEE, rewrite, section_names, source_order
+from support.debugger import DEBUGGEE, GNU, LLVM, rewrite, section_names, source_order
 from support.tools import cross, halfword, run
 
 
-def build(*flags, **options):
-    return corpus.build(DEBUGGEE, flags=["-g", *flags], **{"opt": "-O2", "libc": "newlib", **options})
+def build(*flags, libc="newlib", **options):
+    return corpus.build(DEBUGGEE, flags=["-g", *flags], opt="-O2", libc=libc, **options)
 
 
 @pytest.mark.parametrize("kind", ["zlib", "zstd", "zlib-gnu"])
@@ -29,7 +29,7 @@ def test_code_at_address_zero_is_not_taken_for_discarded_code(tmp_path):
     script.write_text((corpus.RUNTIME / "virt.ld").read_text().replace("0x80000000", "0"))
     low, high = (rewrite(build(libc="picolibc", **options), "compress", tmp_path)
                  for options in ({"script": script}, {}))
-    assert source_order(low, tool="llvm-addr2line-22") == source_order(high, tool="llvm-addr2line-22")
+    assert source_order(low, tool=LLVM) == source_order(high, tool=LLVM)
 
 
 @pytest.mark.parametrize("as_object", [False, True], ids=["executable", "object"])
@@ -42,7 +42,7 @@ def test_assembly_outgrows_the_size_field_that_gas_gave_it(version, as_object, t
     before = corpus.build(code, march="rv32imc", libc="newlib")
     after = (corpus.build(rewrite(code, "expand", tmp_path), march="rv32imc", libc="newlib")
              if as_object else rewrite(before, "expand", tmp_path))
-    for tool in (debugger.ADDR2LINE, "llvm-addr2line-22"):
+    for tool in (GNU, LLVM):
         assert len(source_order(before, tool=tool)) == 52
         assert source_order(after, tool=tool) == source_order(before, tool=tool)
     assert debugger.complaints(after) <= debugger.complaints(before)
@@ -55,9 +55,9 @@ def test_assembly_outgrows_the_size_field_that_gas_gave_it(version, as_object, t
 def test_a_real_program_keeps_its_lines_there_and_back(program, options, tmp_path):
     before = corpus.build(program, flags=["-g"], **options)
     compressed = rewrite(before, "compress", tmp_path)
-    order = source_order(before, tool="llvm-addr2line-22")
+    order = source_order(before, tool=LLVM)
     for after in (compressed, rewrite(compressed, "expand", tmp_path)):
-        assert source_order(after, tool="llvm-addr2line-22") == order
+        assert source_order(after, tool=LLVM) == order
     assert rewrite(compressed, "compress", tmp_path).read_bytes() == compressed.read_bytes()
 
 
@@ -96,8 +96,8 @@ def test_a_link_to_the_old_debug_file_is_dropped(tmp_path):
 def test_damaged_debug_data_never_changes_the_program(compiler, linker, tmp_path):
     clean = build(compiler=compiler, linker=linker)
     with open(clean, "rb") as file:
-        extents = [(section["sh_offset"], section["sh_size"])
-                   for section in ELFFile(file).iter_sections() if section.name.startswith(".debug")]
+        extents = [(each["sh_offset"], each["sh_size"])
+                   for each in ELFFile(file).iter_sections() if each.name.startswith(".debug")]
 
     def compressed(elf):
         summary = halfword("compress", "-Oz", elf, "-o", tmp_path / "out.elf").stderr
@@ -110,7 +110,7 @@ def test_damaged_debug_data_never_changes_the_program(compiler, linker, tmp_path
         data = bytearray(clean.read_bytes())
         offset, size = chance.choice(extents)
         for _ in range(4):
-            data[offset + chance.randrange(size)] = chance.choice([0, 0x80, 0xff, chance.randrange(256)])
+            data[offset + chance.randrange(size)] = chance.choice([0, 1, 0x7f, 0x80, 0xff])
         (tmp_path / "damaged.elf").write_bytes(data)
         code, dropped = compressed(tmp_path / "damaged.elf")
         assert code == expected

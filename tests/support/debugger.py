@@ -14,7 +14,7 @@ from support.tools import CROSS, ROOT, cross, halfword, run
 
 DEBUGGEE = ROOT / "tests" / "target" / "debuggee.c"
 SCRIPT = Path(__file__).with_name("gdb_script.py")
-ADDR2LINE = CROSS + "addr2line"
+GNU, LLVM = CROSS + "addr2line", "llvm-addr2line-22"
 
 # name: (what the input is built for, the command)
 REWRITES = {
@@ -37,7 +37,8 @@ def _gdb(elf, call):
     with tempfile.NamedTemporaryFile("w", suffix=".py") as script:
         script.write(f"{SCRIPT.read_text()}\n{call}\n")
         script.flush()
-        done = run("gdb-multiarch", "-nx", "-batch", elf, "-ex", "set breakpoint always-inserted on",
+        done = run("gdb-multiarch", "-nx", "-batch", elf,
+                   "-ex", "set breakpoint always-inserted on",
                    "-ex", f"target remote | exec {shlex.join(qemu)} -S -gdb stdio",
                    "-x", script.name, "-ex", "kill", status=None, timeout=600)
     assert "RESULT " in done.stdout, done.stdout[-2000:] + done.stderr[-2000:]
@@ -62,16 +63,18 @@ def instructions(elf):
             if name not in ("nop", "unimp") and not name.startswith(".")]
 
 
-def source_places(elf, addresses, tool=ADDR2LINE):
+def source_places(elf, addresses, tool=GNU):
     """For each address: its function and line, and those that it was inlined into."""
-    text = run(tool, "-a", "-f", "-i", "-e", elf, input="".join(f"{a:#x}\n" for a in addresses)).stdout
+    lines = "".join(f"{address:#x}\n" for address in addresses)
+    text = run(tool, "-a", "-f", "-i", "-e", elf, input=lines).stdout
     return [tuple(part.splitlines()) for part in re.split(r"^0x\w+\n", text, flags=re.M)[1:]]
 
 
 def source_order(elf, **options):
     """The places that the code passes through, from its first instruction to its last."""
     places = source_places(elf, instructions(elf), **options)
-    return [place for place, _ in itertools.groupby(places) if not place[1].endswith((":?", "??:0"))]
+    return [place for place, _ in itertools.groupby(places)
+            if not place[1].endswith((":?", "??:0"))]
 
 
 def _has_call_site_in_block(listing):
