@@ -29,8 +29,8 @@ void process_exit(struct process *process, uint32_t status)
 int32_t process_crash(struct process *process, enum finding_kind kind, unsigned reg,
                       uint32_t detail)
 {
-    struct guest *guest = process->guest;
-    guest->crash = (struct finding){.kind = kind, .pc = guest->pc, .reg = reg, .detail = detail};
+    guest_crash(process->guest, kind, detail);
+    process->guest->crash.reg = reg;
     process->state = PROCESS_CRASHED;
     return -EFAULT;
 }

@@ -113,4 +113,5 @@ void run_serve(void)
     while (process->state == PROCESS_RUNNING)
         serve_next_stop(process, start.uses_libc);
     send_ending(process);
+    guest_release(guest);
 }
