@@ -25,7 +25,7 @@ static void sort_words(void)
             abort();
         words = longer;
         words[count++] = word;
-        word[0] = (char)toupper(word[0]);
+        word[0] = (char)toupper((unsigned char)word[0]);
     }
     qsort(words, count, sizeof *words, by_text);
     for (size_t i = 0; i < count; i++)

@@ -29,8 +29,11 @@ BUILDS = [{**tools, "march": march} for tools in TOOLS for march in ("rv32im", "
 CSMITH_SECONDS = 1.5
 
 
-def check(elf, ways, *, expand=False, expected=None):
-    """Asserts that each way of compressing keeps the behaviour. Returns each one's size and run."""
+def check(elf, ways, *, expand=False, expected=None, counts=True):
+    """Asserts that each way of compressing keeps the behaviour. Returns each one's size and run.
+
+    `counts` is false where the work depends on the layout, as with interrupts or unwinding.
+    """
     expected = expected or corpus.run(elf)
     results, runs = {}, {Path(elf).read_bytes(): expected}
     with tempfile.TemporaryDirectory() as folder:
@@ -40,7 +43,7 @@ def check(elf, ways, *, expand=False, expected=None):
             data = output.read_bytes()
             result = runs[data] = runs.get(data) or corpus.run(output, timeout=30)
             assert result == expected, f"{elf} differs after compress {' '.join(way)}"
-            if way in ((), ("-Os",)):
+            if counts and way in ((), ("-Os",)):
                 assert result.instructions <= expected.instructions, f"{elf} {way} runs longer"
             results[way] = corpus.code_size(output), result
         if expand:

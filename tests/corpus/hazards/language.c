@@ -1,5 +1,5 @@
 // What C can do to frames and control flow, beyond calls and loops.
-#include "corpus.h"
+#include "../corpus.h"
 
 #include <alloca.h>
 #include <setjmp.h>

@@ -1,5 +1,5 @@
 // Walks its own stack by its unwind tables, and runs clean-ups on the way out.
-#include "corpus.h"
+#include "../corpus.h"
 
 #include <setjmp.h>
 #include <unwind.h>

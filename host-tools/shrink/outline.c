@@ -1,0 +1,265 @@
+// Moves repeated runs of instructions into functions of their own, the most rewarding first.
+// A run is called through ra where that is dead, else through t0, and never touches the stack.
+#include "shrink/passes.h"
+#include "shrink/patterns.h"
+
+struct site {
+    uint32_t index;
+    uint32_t address;
+    run_mask run;
+    float gain; // if its call takes 4 bytes
+};
+
+// What to do about a pattern.
+struct plan {
+    const struct pattern *pattern;
+    float gain;
+    uint8_t link;
+    const struct gap *gap;
+};
+
+struct outliner {
+    struct zone *zone;
+    struct text text;
+    struct patterns patterns;
+    GArray *sites;                  // of the pattern in hand
+    uint8_t distances[LONGEST_RUN]; // its instructions at one site, last first
+};
+
+// A long call is counted short of its size, since a stub may yet shorten it.
+static float step_size(const struct step *step)
+{
+    static float k; if (!k) k = knob("CALL", 3.25);
+    return step->flow != FLOW_NEXT && step->item->size == 4 ? k : (float)step->item->size;
+}
+
+// Lists the sites where the pattern still stands and the link register is free. Returns its size.
+static float find_sites(struct outliner *outliner, const struct pattern *pattern, unsigned link)
+{
+    g_array_set_size(outliner->sites, 0);
+    float size = 0;
+    int64_t previous = -1;
+    for (uint32_t i = 0; i < pattern->site_count; i++) {
+        uint32_t index = pattern->sites[i];
+        const struct step *anchor = &outliner->text.steps[index];
+        bool is_plain = anchor->flow == FLOW_NEXT;
+        if (is_plain && (anchor->live_out | anchor->uses | anchor->defs) & REG(link)) {
+            continue;
+        }
+        run_mask run = pattern_match(&outliner->patterns, pattern, index, outliner->distances);
+        if (!run || (int64_t)index - (63 - __builtin_clzll(run)) <= previous) {
+            continue;
+        }
+        float bytes = 0;
+        regset touched = 0;
+        FOR_EACH_DISTANCE (distance, run) {
+            bytes += step_size(anchor - distance);
+            touched |= distance ? anchor[-distance].uses | anchor[-distance].defs : 0;
+        }
+        float gain = bytes - 4 - instruction_price(anchor->heat) * (is_plain ? 2 : 1);
+        if (!(touched & REG(link)) && gain + (link == RV_T0 ? 0 : 2) > 0) {
+            struct site site = {index, text_address(&outliner->text, index), run, gain};
+            g_array_append_val(outliner->sites, site);
+            size = MAX(size, bytes + (is_plain ? 2 : 0));
+            previous = index;
+        }
+    }
+    return size;
+}
+
+static float site_gain(const struct site *site, unsigned link, uint32_t body)
+{
+    bool is_near = link != RV_T0 && abs((int32_t)(body - site->address)) <= SHORT_JUMP_REACH;
+    return is_near ? site->gain + 2 : MAX(site->gain, 0);
+}
+
+// Tries the farthest gap that each site reaches, with a window that slides over the sites.
+static struct plan plan_with_link(struct outliner *outliner, const struct pattern *pattern,
+                                  unsigned link)
+{
+    float base = -find_sites(outliner, pattern, link);
+    const struct site *sites = (const struct site *)outliner->sites->data;
+    uint32_t count = outliner->sites->len;
+    struct plan best = {pattern, 0, link, nullptr};
+    float most = base;
+    for (uint32_t i = 0; i < count; i++) {
+        base += MAX(sites[i].gain, 0);
+        most += sites[i].gain + 2;
+    }
+    float window = 0; // what the sites from low up to high gain by being near
+    for (uint32_t i = 0, low = 0, high = 0; count > 1 && most > 0 && i < count; i++) {
+        const struct gap *gap = text_gap_ahead(&outliner->text, sites[i].address);
+        int64_t body = gap_address(&outliner->text, gap);
+        for (; high < count && sites[high].address <= body + SHORT_JUMP_REACH; high++) {
+            window += MIN(sites[high].gain, 0) + 2;
+        }
+        for (; low < high && sites[low].address < body - SHORT_JUMP_REACH; low++) {
+            window -= MIN(sites[low].gain, 0) + 2;
+        }
+        float gain = base + (link == RV_T0 ? 0 : window);
+        if (gain > best.gain) {
+            best = (struct plan){pattern, gain, link, gap};
+        }
+    }
+    return best;
+}
+
+static struct plan make_plan(struct outliner *outliner, const struct pattern *pattern)
+{
+    const struct pattern *last = pattern;
+    while (last->rest) {
+        last = last->rest;
+    }
+    const struct step *anchor = nullptr;
+    for (uint32_t i = 0; !anchor && i < pattern->site_count; i++) {
+        uint32_t site = pattern->sites[i];
+        anchor = pattern_match(&outliner->patterns, last, site, outliner->distances) ? &outliner->text.steps[site] : nullptr;
+    }
+    if (!anchor || anchor->flow != FLOW_NEXT) {
+        return anchor && pattern->rest ? plan_with_link(outliner, pattern, rv_rd(anchor->item->word))
+                                       : (struct plan){};
+    }
+    struct plan plan = plan_with_link(outliner, pattern, RV_RA);
+    if (pattern->rest && outliner->zone->analysis->usable & REG(RV_T0)) {
+        struct plan other = plan_with_link(outliner, pattern, RV_T0);
+        plan = other.gain > plan.gain ? other : plan;
+    }
+    return plan;
+}
+
+static struct function *make_body(struct outliner *outliner, const struct plan *plan, uint32_t site)
+{
+    struct program *program = outliner->zone->analysis->program;
+    const struct step *anchor = &outliner->text.steps[site];
+    struct function *body = nullptr;
+    int32_t size = 0;
+    pattern_match(&outliner->patterns, plan->pattern, site, outliner->distances);
+    for (uint32_t i = plan->pattern->length; i-- > 0;) {
+        const struct item *item = anchor[-outliner->distances[i]].item;
+        struct ref *ref = ref_copy(program, item->ref);
+        uint32_t word = item->word;
+        if (i == 0 && anchor->flow == FLOW_CALL) {
+            word = field_set(word, FIELD_RD, RV_ZERO);
+            if (ref) {
+                ref->scratch = RV_ZERO;
+            }
+        }
+        if (body) {
+            item_insert_after(program, body->last, word, ref);
+        } else {
+            body = zone_add(outliner->zone, plan->gap->host, "outlined", word, ref);
+        }
+        size += item->size;
+    }
+    if (anchor->flow == FLOW_NEXT) {
+        item_insert_after(program, body->last, make_jr(plan->link), nullptr);
+        size += 2;
+    }
+    text_shift(&outliner->text, plan->gap->index, size);
+    return body;
+}
+
+static void replace_run(struct outliner *outliner, const struct site *site, unsigned link,
+                        struct function *body, unsigned call_size)
+{
+    struct step *anchor = &outliner->text.steps[site->index];
+    struct function *function = anchor->item->function;
+    // The call takes the line of the run's own call, or else that of its first instruction.
+    if (anchor->flow != FLOW_CALL && !(site->run & (site->run + 1))) {
+        struct step *first = anchor - (63 - __builtin_clzll(site->run));
+        struct item *last = anchor->item;
+        anchor->item = first->item;
+        first->item = last;
+    }
+    regset read = 0;
+    int32_t size = anchor->item->size;
+    for (int distance = 63 - __builtin_clzll(site->run); distance > 0; distance--) {
+        struct step *step = anchor - distance;
+        if (site->run >> distance & 1) {
+            function->flags |= step_shapes_frame(step) ? FUNCTION_NEW_FRAME : 0;
+            read |= step->uses;
+            size += step->item->size;
+            item_remove(step->item, nullptr);
+            step->item = nullptr;
+        } else if (step->item) {
+            step->live_out |= read;
+            function->flags |= FUNCTION_NEW_REGISTERS; // some value arrives later than it did
+        }
+    }
+    item_set(anchor->item, make_jal(link), ref_new(outliner->zone->analysis->program, REF_JUMP, body->first));
+    anchor->item->size = call_size;
+    anchor->flow = link ? FLOW_CALL : FLOW_TAIL;
+    anchor->uses = anchor->restores = 0;
+    outliner->patterns.shapes[site->index] = UINT32_MAX;
+    item_set_heat(body->last, item_heat(body->last) + anchor->heat);
+    text_shift(&outliner->text, site->index, (int32_t)call_size - size);
+}
+
+static void carry_out(struct outliner *outliner, const struct plan *plan)
+{
+    find_sites(outliner, plan->pattern, plan->link);
+    const struct site *sites = (const struct site *)outliner->sites->data;
+    uint32_t address = gap_address(&outliner->text, plan->gap);
+    struct function *body = make_body(outliner, plan, sites[0].index);
+    for (const struct site *site = sites; site < sites + outliner->sites->len; site++) {
+        float gain = site_gain(site, plan->link, address);
+        if (gain > 0) {
+            replace_run(outliner, site, plan->link, body, gain >= site->gain + 2 ? 2 : 4);
+        }
+    }
+}
+
+static float priority(const struct plan *plan)
+{
+    static float k = -1; if (k < 0) k = knob("LONG", 0);
+    return plan->gain > 0 ? plan->gain * __builtin_powf(plan->pattern->length, k) : 0;
+}
+
+static int by_gain(const void *one, const void *other, void *)
+{
+    float a = priority(one);
+    float b = priority(other);
+    return (a < b) - (a > b);
+}
+
+// Gains mostly fall as runs are taken, so a plan is made afresh only when it comes to the top.
+static bool outline_round(struct outliner *outliner)
+{
+    outliner->patterns = patterns_new(&outliner->text);
+    GPtrArray *found = outliner->patterns.found;
+    g_autofree struct plan *plans = g_new(struct plan, found->len);
+    g_autoptr(GSequence) queue = g_sequence_new(nullptr);
+    for (unsigned i = 0; i < found->len; i++) {
+        plans[i] = make_plan(outliner, g_ptr_array_index(found, i));
+        if (plans[i].gain > 0) {
+            g_sequence_insert_sorted(queue, &plans[i], by_gain, nullptr);
+        }
+    }
+    bool changed = false;
+    while (!g_sequence_is_empty(queue)) {
+        GSequenceIter *top = g_sequence_get_begin_iter(queue);
+        struct plan *plan = g_sequence_get(top);
+        float promised = plan->gain;
+        *plan = make_plan(outliner, plan->pattern);
+        if (plan->gain <= 0) {
+            g_sequence_remove(top);
+        } else if (plan->gain < promised) {
+            g_sequence_sort_changed(top, by_gain, nullptr);
+        } else {
+            carry_out(outliner, plan);
+            changed = true;
+        }
+    }
+    patterns_free(&outliner->patterns);
+    return changed;
+}
+
+void outline_sequences(struct zone *zone)
+{
+    const unsigned MOST_ROUNDS = knob("ROUNDS", 3);
+    g_autoptr(GArray) sites = g_array_new(false, false, sizeof(struct site));
+    struct outliner outliner = {.zone = zone, .text = text_new(zone), .sites = sites};
+    for (unsigned round = 0; outliner.text.gaps->len && round < MOST_ROUNDS && outline_round(&outliner); round++) {
+    }
+    text_free(&outliner.text);
+}
