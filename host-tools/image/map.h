@@ -2,7 +2,6 @@
 #ifndef IMAGE_MAP_H
 #define IMAGE_MAP_H
 
-
 #include <stdint.h>
 
 enum span_flag {

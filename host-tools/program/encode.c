@@ -152,6 +152,11 @@ static void put_nops(uint8_t *out, uint32_t size, unsigned unit)
         put(out + at, RV_NOP, 4);
 }
 
+static bool keeps_bytes(const struct program *program, const struct item *padding)
+{
+    return padding->align->size == padding->align->old_size && !(program->mode & RVC_EXPAND);
+}
+
 static bool encode_area(struct encoder *encoder, const struct area *area, uint8_t *contents)
 {
     for (unsigned i = 0; i < area->functions->len; i++) {
@@ -160,8 +165,8 @@ static bool encode_area(struct encoder *encoder, const struct area *area, uint8_
             if (item->kind == ITEM_INSTRUCTION) {
                 if (!encode_instruction(encoder, item, out))
                     return false;
-            } else if (item->kind == ITEM_DATA) {
-                memcpy(out, area->bytes + (item->origin - area->origin), item->word);
+            } else if (item->kind == ITEM_DATA || keeps_bytes(encoder->program, item)) {
+                memcpy(out, area->bytes + (item->origin - area->origin), item_size(item));
             } else if (item->word != NEVER_RUNS || area->relaxable) {
                 put_nops(out, item->align->size, program_unit(encoder->program));
             }

@@ -1,7 +1,5 @@
 #include "program/layout.h"
 
-#define PAGE_SIZE 4096U
-#define SEMIHOSTING_SIZE 12U
 #define BRANCH_REACH 4096U
 
 // Compiled code settles in this many rounds. What takes longer is a chain, and is followed.
@@ -57,8 +55,6 @@ static void start_short(const struct program *program, struct area *area, GArray
 static uint32_t padding_for(const struct program *program, const struct area *area,
                             const struct alignment *align, uint32_t address)
 {
-    if (align->log == ALIGN_ONE_PAGE)
-        return -address % PAGE_SIZE < SEMIHOSTING_SIZE ? -address % PAGE_SIZE : 0;
     if (align->log == ALIGN_FIXED)
         return align->skew > address ? align->skew - address : 0;
     uint32_t modulus = 1U << align->log, unit = program_unit(program);
@@ -121,7 +117,7 @@ static bool assign_addresses(const struct program *program, struct area *area, b
             address += item_size(item);
         }
     }
-    area->size = address - area->address;
+    area->size = area->least_size = address - area->address;
     return widened;
 }
 
@@ -139,7 +135,7 @@ static void lay_out_area(const struct program *program, struct area *area)
 static void lay_out_areas(struct program *program, area_placer *place, void *context)
 {
     bool moved = true;
-    for (unsigned round = 0; moved && round <= program->areas->len; round++) {
+    for (unsigned round = 0; moved && round <= program->areas->len + 2; round++) {
         for (unsigned i = 0; i < program->areas->len; i++)
             if (round == 0 ||
                 program_area(program, i)->laid_at != program_area(program, i)->address)

@@ -54,15 +54,12 @@ enum item_flag {
     ITEM_CHANGED = 1 << 4, // set by item_set(): no longer what stood at `origin`
 };
 
-enum {
-    ALIGN_FIXED = 32,    // the address is `skew`
-    ALIGN_ONE_PAGE = 33, // the three words of a semihosting call lie in one page
-};
+#define ALIGN_FIXED 32 // as a `log`: the address is `skew`
 
 // An address must leave `skew` when divided by 1 << `log`.
 struct alignment {
     uint32_t skew;
-    uint32_t size; // of the padding that brings this about; set by layout
+    uint32_t old_size, size; // of the padding that brings this about
     uint8_t log;
 };
 
@@ -119,6 +116,7 @@ struct area {
     uint32_t index; // the format's own
     uint32_t origin, old_size;
     uint32_t address, size; // set by layout
+    uint32_t least_size;    // likewise, before a placer enlarges it
     uint32_t laid_at;       // layout's own: the address that its items count from
     bool widened;           // likewise: some of them are ITEM_WIDE
     bool has_code;

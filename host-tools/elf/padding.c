@@ -1,0 +1,219 @@
+// Finds padding, and works out the alignment that it and the data among code stand for.
+#include "elf/survey.h"
+
+#define ANY_USE                                                                             \
+    (MARK_FUNCTION | MARK_GLOBAL | MARK_LABEL | MARK_TAKEN | MARK_JUMPED | MARK_RELOCATED | \
+     MARK_DATA | MARK_LOADED | MARK_START | MARK_INSIDE | MARK_PADDING)
+
+// Gaps that the section's alignment does not explain come from a script or from .org.
+#define SMALL_GAP 16U
+#define ALIGNMENT_GAP 64U
+#define HEADER_SIZE 256U
+#define STACK_LOG 4U
+
+static bool is_filler(const struct code *code, uint32_t start, uint32_t end)
+{
+    for (uint32_t address = start; address < end; address++) {
+        uint8_t byte = code->section->data[address - code->start];
+        if ((byte != 0 && byte != 0x01 && byte != 0x13) ||
+            *marks_at(code, address) & (MARK_RELOCATED | MARK_DATA))
+            return false;
+    }
+    return true;
+}
+
+static void make_padding(struct survey *survey, struct code *code, uint32_t start, uint32_t end,
+                         unsigned log)
+{
+    for (uint32_t address = start; address < end; address++)
+        *marks_at(code, address) |= MARK_PADDING;
+    keep_alignment(survey, code, end, log);
+}
+
+// GNU ld turns R_RISCV_ALIGN into R_RISCV_NONE, as it does its notes of the bytes it deleted.
+static bool notes_deletion(const struct survey *survey, const struct code *code, uint32_t position)
+{
+    const struct relocation *own = &code->section->relocations[position];
+    if (position + 1 < code->section->relocation_count && own[1].type == R_RISCV_RELAX &&
+        own[1].address == own->address)
+        return true;
+    if (position == 0)
+        return false;
+    uint32_t left = own->address - own[-1].address, marks = *marks_at(code, own->address);
+    if (own[-1].type == R_RISCV_RVC_LUI)
+        return left == 2 && own->addend == 2;
+    // A plain jump before an alignment looks like a shortened call, but for its symbols.
+    bool may_be_aligned = is_temporary(image_symbol(survey->image, own[-1].symbol)) ||
+                          (marks & MARK_LABEL && !(marks & MARK_SIZED));
+    return left > 0 && left + (uint32_t)own->addend == 8 && !may_be_aligned &&
+           (own[-1].type == R_RISCV_JAL || own[-1].type == R_RISCV_RVC_JUMP ||
+            own[-1].type == R_RISCV_LO12_I);
+}
+
+void mark_declared_padding(struct survey *survey, struct code *code)
+{
+    bool executable = survey->image->executable;
+    for (uint32_t i = 0; i < code->section->relocation_count; i++) {
+        const struct relocation *own = &code->section->relocations[i];
+        bool former = executable && own->type == R_RISCV_NONE && own->symbol == 0;
+        if ((own->type != R_RISCV_ALIGN && !former) || own->addend <= 0 ||
+            !code_spans(code, own->address) || (former && notes_deletion(survey, code, i)))
+            continue;
+        unsigned log = g_bit_storage((uint32_t)own->addend);
+        uint32_t size = executable ? -own->address % (1U << log) : (uint32_t)own->addend;
+        if (size <= code->end - own->address && (!former || log <= code->log) &&
+            is_filler(code, own->address, own->address + size))
+            make_padding(survey, code, own->address, own->address + size, log);
+    }
+}
+
+// The `log` that a gap stands for, or 0 if it is more likely data.
+static unsigned gap_meaning(const struct survey *survey, const struct code *code, uint32_t start,
+                            uint32_t end)
+{
+    uint32_t gap = end - start, offset = end - code->start;
+    unsigned log = roundness(end);
+    if (gap < 1U << MIN(log, code->log))
+        return MIN(log, code->log);
+    if (!survey->image->executable)
+        return gap < SMALL_GAP && code->relaxable ? 0 : ALIGN_FIXED;
+    // Where the code must grow, a boundary other than the section's first is taken as alignment.
+    if (gap < 1U << log && (gap < ALIGNMENT_GAP || (survey->expanding && offset > 1U << log)))
+        return log;
+    return gap < SMALL_GAP && offset > HEADER_SIZE ? 0 : ALIGN_FIXED;
+}
+
+static void note_fixed(struct survey *survey, const struct code *code, uint32_t address)
+{
+    keep_address(survey, spot_at(code->index, address),
+                 "a gap before it shows that it was placed there", nullptr);
+}
+
+static uint32_t take_nops(struct survey *survey, struct code *code, uint32_t start)
+{
+    uint32_t end = start, most = 1U << code->log;
+    for (struct decoded own; end - start < most &&
+                             (end == start || !(*marks_at(code, end) & ANY_USE)) &&
+                             (own = decode(survey, code, end)).word == RV_NOP;)
+        end += own.size;
+    unsigned log = MIN(roundness(end), code->log);
+    if (end == start || end - start >= 1U << log)
+        return start;
+    make_padding(survey, code, start, end, log);
+    return end;
+}
+
+uint32_t take_padding(struct survey *survey, struct code *code, uint32_t start)
+{
+    uint32_t marks = *marks_at(code, start), end = start;
+    if (marks & ANY_USE & ~MARK_JUMPED || start == code->start)
+        return start;
+    if (code->section->data[start - code->start] != 0)
+        return marks & MARK_MAPPED_DATA || code->relaxable ? start : take_nops(survey, code, start);
+    if (marks & (MARK_JUMPED | MARK_ODD_RETURN) ||
+        (marks & MARK_ENTERED && marks & MARK_MAPPED_DATA) ||
+        !(marks_at(code, start)[-1] & (MARK_INSIDE | MARK_PADDING)))
+        return start;
+    while (end < code->end && code->section->data[end - code->start] == 0 &&
+           !(*marks_at(code, end) & ANY_USE))
+        end++;
+    if (end < code->end && !(*marks_at(code, end) & (ANY_USE | MARK_MAPPING)))
+        return start;
+    unsigned log = gap_meaning(survey, code, start, end);
+    if (log == 0 || (code->relaxable && log != ALIGN_FIXED))
+        return start;
+    make_padding(survey, code, start, end, log);
+    if (log == ALIGN_FIXED)
+        note_fixed(survey, code, end);
+    return end;
+}
+
+// Fill that a script put after some data shows as a pattern that runs up to a round address.
+static void keep_script_alignment(struct survey *survey, struct code *code, uint32_t start,
+                                  uint32_t end)
+{
+    uint32_t fill = end;
+    const uint8_t *bytes = code->section->data;
+    while (fill > start && !(*marks_at(code, fill - 1) & MARK_DATA) &&
+           (end - fill < 4 || bytes[fill - 1 - code->start] == bytes[fill + 3 - code->start]))
+        fill--;
+    if (end - fill <= 4 || roundness(end) <= code->log)
+        return;
+    if (gap_meaning(survey, code, fill, end) == ALIGN_FIXED && end % HEADER_SIZE == 0)
+        note_fixed(survey, code, end);
+    else if (end - fill < 1U << roundness(end))
+        keep_alignment(survey, code, end, roundness(end));
+}
+
+static void settle_blob(struct survey *survey, struct code *code, uint32_t start, uint32_t end)
+{
+    const struct section *section = code->section;
+    uint32_t first = *marks_at(code, start);
+    // Data may need to be as aligned as the roundest address in it, and no more than its section.
+    unsigned log = start == code->start ? code->log : g_bit_storage((start - 1) ^ (end - 1)) - 1;
+    bool is_writable = section->header.sh_flags & SHF_WRITE && survey->image->executable;
+    log = MIN(MAX(log, 2), is_writable ? MAX(code->log, STACK_LOG) : MAX(code->log, 2));
+    if (code->relaxable && start != code->start)
+        log = survey->has_rvc || marks_at(code, start)[-1] & MARK_PADDING ? 0 : 2;
+    if (is_writable && survey->ram_stays && section->load_address != section->header.sh_addr)
+        log = start == code->start ? log : ALIGN_FIXED;
+    keep_alignment(survey, code, start, survey->image->executable ? log : MIN(log, code->log));
+    bool is_among_code = first & (MARK_ENTERED | MARK_INTERIOR);
+    freeze(survey, code, first & MARK_ENTERED ? start - 1 : start, end,
+           is_among_code ? "data lies among the code" : nullptr);
+    // A label at the end of the data is also the label of what follows.
+    *marks_at(code, end) |= MARK_GLUED;
+    if (!survey->image->executable)
+        return;
+    for (uint32_t address = start + 1; address <= end; address++)
+        if (address == end || *marks_at(code, address) & (MARK_LABEL | MARK_GLOBAL))
+            keep_script_alignment(survey, code, MAX(start, address - MIN(address, 1U << 16)),
+                                  address);
+}
+
+void settle_data(struct survey *survey, struct code *code)
+{
+    constexpr uint32_t other = MARK_START | MARK_INSIDE | MARK_PADDING;
+    for (uint32_t address = code->start; !code->all_plain && address < code->end; address++) {
+        uint32_t start = address;
+        while (address < code->end && !(*marks_at(code, address) & other))
+            address++;
+        if (address > start)
+            settle_blob(survey, code, start, address);
+    }
+    // The linker joins pieces such as .init end to end, and would put zeros between them.
+    if (!survey->image->executable && *marks_at(code, code->end) & MARK_ENTERED && code->log >= 2 &&
+        code->end % 4 == 0 && !(code->relaxable && survey->has_rvc))
+        keep_alignment(survey, code, code->end, 2);
+}
+
+// Padding cannot go inside an item or in front of a glued byte, so the start of that range is
+// aligned instead. Expanding changes every distance, and only keeps data next to what runs into it.
+void settle_alignments(struct survey *survey, struct code *code)
+{
+    if (!code->alignments)
+        return;
+    uint32_t size = code->end - code->start;
+    uint8_t carried = 0;
+    for (uint32_t offset = size; offset > 0; offset--) {
+        uint8_t *own = &code->alignments[offset], log = MAX(*own, carried);
+        if (log == 0)
+            continue;
+        uint32_t marks = code->marks[offset], before = code->marks[offset - 1];
+        bool is_data = offset < size && !(marks & (MARK_START | MARK_PADDING));
+        bool is_padded = before & MARK_PADDING, follows_code = before & MARK_INSIDE;
+        bool hoists = marks & MARK_INSIDE || (is_data && !is_padded && !follows_code);
+        if (survey->expanding && !hoists && is_data && follows_code && marks & MARK_ENTERED) {
+            *own = 0;
+            carried = code->marks[offset - 2] & MARK_START || offset % 4 != 0 ? 0 : log;
+            continue;
+        }
+        hoists |= !survey->expanding && marks & MARK_GLUED && !(is_padded && code->relaxable);
+        carried = hoists ? log : 0;
+        if (!is_padded)
+            *own = hoists ? 0 : log;
+        else if (!hoists && !(marks & MARK_PADDING))
+            *own = log;
+    }
+    code->alignments[0] = MAX(code->alignments[0], carried);
+}

@@ -1,0 +1,14 @@
+// Gives an executable's sections their new addresses, and checks what had to stay.
+#ifndef ELF_PLACEMENT_H
+#define ELF_PLACEMENT_H
+
+#include "elf/lift.h"
+
+void lay_out(struct lifted *lifted);
+
+// Appends a struct spot for each address that must stay for an instruction to keep its length.
+void find_stretched(const struct lifted *lifted, GArray *held);
+
+MUST_CHECK bool check_layout(const struct lifted *lifted, struct error *error);
+
+#endif
