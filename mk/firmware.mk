@@ -19,7 +19,8 @@ target_objects = $(patsubst %,$(TARGET_OBJ)/%.o,$(basename $(wildcard $(1))))
 FIRMWARE_OBJECTS := $(call target_objects,bsp/*.[cS] firmware/*/*.[cS])
 IMAGES := $(BOARDS:%=$(BUILD)/firmware/%.elf)
 
-$(TARGET_OBJ)/firmware/rvc/%.o: TARGET_FLAGS += -std=c89 -Wpedantic -ffreestanding -O2
+# The core is built for speed. Tuning for size only keeps a multiply from becoming four shifts and adds.
+$(TARGET_OBJ)/firmware/rvc/%.o: TARGET_FLAGS += -std=c89 -Wpedantic -ffreestanding -O2 -mtune=size
 
 $(LIBC)/lib/libc.a:
 	@command -v $(CROSS)gcc >/dev/null || \

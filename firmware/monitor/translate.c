@@ -123,9 +123,11 @@ static void relax(struct translation *job)
 static void aim(struct translation *job)
 {
     struct rvc_ref ref = {0};
+    rvc_settle(&job->map);
     for (uint32_t left = read_number(); left > 0; left--) {
         read_ref(job, &ref, ref.at);
-        uint32_t result = rvc_aim(&job->map, &ref, read_instruction(job, session_read_u8()));
+        uint32_t word = rvc_as_word(read_instruction(job, session_read_u8()));
+        uint32_t result = rvc_aim(&job->map, &ref, word);
         if (result == 0)
             session_write_u8(REPLY_FAILED);
         else

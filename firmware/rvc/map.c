@@ -13,31 +13,29 @@ void rvc_map_init(struct rvc_map *map, struct rvc_map_block *blocks, uint32_t co
 
 void rvc_map_widen(struct rvc_map *map, uint32_t index)
 {
-    map_widen(map, index);
-}
-
-static uint32_t count_half_block(const uint32_t *words)
-{
-    return nibble_sum(nibble_counts(words[0]) + nibble_counts(words[1]));
+    map_mark(map->blocks, index);
+    if (map->tallied > index / BLOCK_LENGTH)
+        map->tallied = index / BLOCK_LENGTH;
 }
 
 void rvc_map_tally_through(struct rvc_map *map, uint32_t last_block)
 {
     for (; map->tallied <= last_block; map->tallied++) {
         struct rvc_map_block *block = &map->blocks[map->tallied];
-        uint32_t before = 0;
+        uint32_t before = count_ones(block->wide[0]);
 
         if (map->tallied > 0)
-            before = rv_bits(block[-1].tally, TALLY_BITS - 1, 0) + (block[-1].tally >> TALLY_BITS) +
-                     count_half_block(&block[-1].wide[2]);
-        block->tally = count_half_block(block->wide) << TALLY_BITS | before;
+            before += rv_bits(block[-1].tally, TALLY_BITS - 1, 0) +
+                      (block[-1].tally >> TALLY_BITS) + count_ones(block[-1].wide[3]);
+        block->tally =
+            (count_ones(block->wide[1]) + count_ones(block->wide[2])) << TALLY_BITS | before;
     }
 }
 
 uint32_t rvc_map_address(struct rvc_map *map, uint32_t index)
 {
     map_tally_for(map, index);
-    return map_tallied_address(map, index);
+    return 2 * map_halves_before(map->blocks, index);
 }
 
 uint32_t rvc_map_index(struct rvc_map *map, uint32_t address)

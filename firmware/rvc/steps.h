@@ -1,5 +1,5 @@
 /* The steps of rvc_translate, for a caller that holds the map but not the code:
- * place every item, relax the references that are left open, then aim every reference. */
+ * place every item in a new map, relax the references that are left open, then aim each one. */
 #ifndef RVC_STEPS_H
 #define RVC_STEPS_H
 
@@ -35,8 +35,12 @@ enum rvc_round {
 /* Lengthens and closes open references until the rest reach. Returns how many it lengthened. */
 uint32_t rvc_relax(struct rvc_map *map, struct rvc_ref *refs, uint32_t count, enum rvc_round round);
 
-/* The instruction with its new distance, in the size that the map says; 0 if it cannot reach. */
-uint32_t rvc_aim(struct rvc_map *map, const struct rvc_ref *ref, uint32_t instruction);
+/* Call this once no more sizes will change, before rvc_aim. */
+void rvc_settle(struct rvc_map *map);
+
+/* Gives an instruction, in its 32-bit form, its new distance and the size that the map says.
+ * Returns 0 if it cannot reach. */
+uint32_t rvc_aim(const struct rvc_map *map, const struct rvc_ref *ref, uint32_t word);
 
 /* The bytes from a reference's base to its target. */
 int32_t rvc_distance(struct rvc_map *map, const struct rvc_ref *ref);

@@ -15,8 +15,10 @@ WORDS = 20000
 def run(report):
     report.section("Translation on a target")
     counts = count_core(samples.real_code(65536))
-    report.figure("instructions that the core retires", f"{counts.translate / 65536:.1f} a word", "at most 80")
-    report.figure("and in finding the jumps, which only the console does", f"{counts.scan / 65536:.1f} a word")
+    for name, count, goal in [("in the steps of a job from the host", counts.steps, "at most 80"),
+                              ("in rvc_translate", counts.translate, "at most 80"),
+                              ("in rvc_scan, for a pasted listing", counts.scan, "")]:
+        report.figure(f"instructions retired {name}", f"{count / 65536:.1f} a word", goal)
     with tempfile.TemporaryDirectory() as folder, Board() as board:
         source = Path(folder, "in")
         command = [HALFWORD, "compress", source, "-o", "-", "--on"]

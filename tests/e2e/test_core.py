@@ -12,7 +12,7 @@ def test_at_most_80_instructions_a_word():
     lines = samples.real_code(65536)
     counts = count_core(lines)
     assert counts.status == 0 and counts.size == len(to_bytes(translate(lines)))
-    assert counts.translate <= 80 * len(lines)
+    assert max(counts.translate, counts.steps) <= 80 * len(lines)
 
 
 def test_a_chain_of_branches_takes_linear_time():

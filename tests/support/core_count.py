@@ -7,7 +7,7 @@ import tempfile
 
 from support.tools import BUILD, to_bytes
 
-Counts = collections.namedtuple("Counts", "status scan translate size")
+Counts = collections.namedtuple("Counts", "status scan translate size steps")
 ARENA_END = 0x84100000
 
 
@@ -20,6 +20,6 @@ def count_core(lines):
                  "-icount", "shift=0", "-serial", "stdio", "-kernel", BUILD / "tests" / "count_core.elf",
                  "-device", f"loader,file={words.name},addr={ARENA_END},force-raw=on"],
                 stdin=subprocess.PIPE, stdout=subprocess.PIPE) as qemu:
-            answer = qemu.stdout.read(16)
+            answer = qemu.stdout.read(20)
             qemu.kill()
-    return Counts(*struct.unpack("<4I", answer))
+    return Counts(*struct.unpack("<5I", answer))

@@ -4,6 +4,7 @@
 #include "bsp/csr.h"
 #include "bsp/serial.h"
 #include "rvc/scan.h"
+#include "rvc/steps.h"
 
 #include <stdlib.h>
 
@@ -15,6 +16,41 @@ static void report(uint32_t value)
     for (int shift = 0; shift < 32; shift += 8)
         while (!serial_try_put((uint8_t)(value >> shift))) {
         }
+}
+
+// Adds what one call retires to `total`. The second read of minstret counts the first.
+#define COUNTED(call)                             \
+    do {                                          \
+        uint32_t before = csr_read(minstret);     \
+        (call);                                   \
+        total += csr_read(minstret) - before - 1; \
+    } while (0)
+
+// The calls that the monitor makes for a job from the host, which sends back only open jumps.
+static uint32_t count_steps(struct rvc_job *job, struct rvc_ref *open)
+{
+    uint32_t total = 0, open_count = 0;
+    struct rvc_map *map = &job->map;
+    struct rvc_ref *ref = job->refs, *end = ref + job->ref_count;
+    COUNTED(rvc_map_init(map, map->blocks, job->count));
+    for (uint32_t i = 0; i < job->count; i++) {
+        uint32_t word = job->code[i];
+        if (ref == end || ref->at != i) {
+            COUNTED(rvc_place(map, i, word, RVC_FULL));
+            continue;
+        }
+        COUNTED(rvc_place_ref(map, ref, word, RVC_UNPINNED, RVC_FULL));
+        open[open_count] = *ref;
+        open_count += ref++->open;
+    }
+    COUNTED(rvc_relax(map, open, open_count, RVC_ROUND_STRETCHED));
+    COUNTED(rvc_relax(map, open, open_count, RVC_ROUND_FIXED_AHEAD));
+    COUNTED(rvc_settle(map));
+    for (ref = job->refs; ref != end; ref++) {
+        uint32_t word = job->code[ref->at];
+        COUNTED(rvc_aim(map, ref, word));
+    }
+    return total;
 }
 
 int main(void)
@@ -42,6 +78,7 @@ int main(void)
     report(scanned - start);
     report(translated - scanned);
     report(rvc_map_address(&scan.job.map, count));
+    report(count_steps(&scan.job, calloc(scan.job.ref_count, sizeof(struct rvc_ref))));
     for (;;)
         serial_idle();
 }
