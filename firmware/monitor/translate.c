@@ -6,18 +6,21 @@
 
 #include <string.h>
 
-// It fills the arena.
+#define FAR_ADDRESS 0x40000000U
+
+// It fills the arena, with the large cache after the map.
 struct translation {
     unsigned mode;
     struct rvc_map map;
-    uint32_t cache[CACHE_SLOTS];
+    struct caches caches;
     struct rvc_ref batch[RELAX_BATCH];
     struct rvc_map_block blocks[];
 };
 
 uint32_t translate_word_limit(void)
 {
-    size_t blocks = (arena_size() - sizeof(struct translation)) / sizeof(struct rvc_map_block);
+    size_t blocks = (arena_size() - sizeof(struct translation) - sizeof(uint32_t)) /
+                    sizeof(struct rvc_map_block);
     return blocks > RVC_MAP_BLOCKS(RVC_MAX_COUNT) ? RVC_MAX_COUNT : (uint32_t)(blocks - 1) * 128;
 }
 
@@ -39,22 +42,37 @@ static uint32_t read_number(void)
     }
 }
 
+static uint32_t read_uncached(const struct caches *caches, uint8_t first)
+{
+    uint32_t second = session_read_u8();
+    if (first == ITEM_HALF)
+        return second | (uint32_t)session_read_u8() << 8;
+    if (rv_is_wide(first)) {
+        uint16_t upper;
+        session_read(&upper, sizeof upper);
+        return first | second << 8 | (uint32_t)upper << 16;
+    }
+    uint32_t slot = rv_bits(first, 6, 2) << 8 | second;
+    require(slot < caches->large_slots);
+    return caches->large[slot];
+}
+
 static uint32_t read_instruction(struct translation *job, uint8_t first)
 {
     if (first % 2 == 0)
-        return job->cache[first / 2];
-    uint32_t instruction = first == ITEM_HALF ? session_read_u8() : first;
-    for (unsigned shift = 8; shift < (first == ITEM_HALF ? 16 : 32); shift += 8)
-        instruction |= (uint32_t)session_read_u8() << shift;
-    job->cache[cache_slot(instruction)] = instruction;
+        return job->caches.small[first / 2];
+    uint32_t instruction = read_uncached(&job->caches, first);
+    caches_remember(&job->caches, instruction);
     return instruction;
 }
 
 static void read_target(const struct translation *job, struct rvc_ref *ref)
 {
     uint32_t code = read_number();
-    ref->fixed = code == TARGET_FIXED;
-    ref->target = (int32_t)(ref->fixed ? unzigzag(read_number()) : ref->at + unzigzag(code - 1));
+    ref->fixed = code < TARGET_NEAR;
+    ref->target = (int32_t)(code == TARGET_FAR     ? FAR_ADDRESS
+                            : code == TARGET_FIXED ? unzigzag(read_number())
+                                                   : ref->at + unzigzag(code - TARGET_NEAR));
     require(ref->fixed || (uint32_t)ref->target <= job->map.count);
 }
 
@@ -142,7 +160,9 @@ void translate_serve(void)
     uint32_t count = read_number();
     require(count <= translate_word_limit());
     rvc_map_init(&job->map, job->blocks, count);
-    memset(job->cache, 0, sizeof job->cache);
+    job->caches = (struct caches){.large = (uint32_t *)&job->blocks[RVC_MAP_BLOCKS(count)],
+                                  .large_slots = large_slots_for(count, translate_word_limit())};
+    memset(job->caches.large, 0, job->caches.large_slots * sizeof(uint32_t));
     for (uint32_t index = 0; index < count; index++)
         place(job, index);
     for (uint8_t step = session_read_u8(); step != STEP_END; step = session_read_u8()) {

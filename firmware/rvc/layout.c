@@ -69,8 +69,7 @@ RV_INLINE int open_jump(struct rvc_ref *ref, unsigned kind, uint32_t instruction
         return 0;
     if (!ref->fixed && within((int32_t)span, reach / 4))
         return 1;
-    if (ref->fixed ? (int32_t)(span - 3 * ref->at) >= reach || (int32_t)(span - ref->at) < -reach
-                   : !within((int32_t)span, reach / 2))
+    if (rvc_is_beyond(ref, reach))
         return 0;
     ref->open = 1;
     return 1;

@@ -15,6 +15,16 @@ RV_INLINE uint32_t rvc_as_word(uint32_t instruction)
     return rv_is_wide(instruction) ? instruction : rvc_expand(instruction, RVC_WITH_F | RVC_WITH_D);
 }
 
+/* Whether a target is out of a reach in bytes, whatever sizes the instructions get. */
+RV_INLINE int rvc_is_beyond(const struct rvc_ref *ref, int32_t reach)
+{
+    uint32_t span = (uint32_t)ref->target - ref->at;
+
+    if (ref->fixed)
+        return (int32_t)(span - 3 * ref->at) >= reach || (int32_t)(span - ref->at) < -reach;
+    return span + (uint32_t)reach / 2 >= (uint32_t)reach;
+}
+
 /* Translates an unpinned instruction that has no reference, and notes its size. */
 uint32_t rvc_place(struct rvc_map *map, uint32_t index, uint32_t instruction, unsigned mode);
 

@@ -10,7 +10,7 @@ struct transfer {
     struct device *device;
     struct rvc_job *job;
     struct error *error;
-    uint32_t cache[CACHE_SLOTS];
+    struct caches caches;
     uint32_t *open; // indices of references
     uint32_t open_count;
 };
@@ -24,15 +24,23 @@ static void write_number(struct transfer *transfer, uint32_t value)
 
 static void write_instruction(struct transfer *transfer, uint32_t instruction)
 {
-    unsigned slot = cache_slot(instruction);
-    if (transfer->cache[slot] == instruction) {
-        device_write_u8(transfer->device, (uint8_t)(2 * slot));
+    struct caches *caches = &transfer->caches;
+    uint32_t small = cache_slot(instruction, SMALL_SLOTS),
+             large = cache_slot(instruction, caches->large_slots);
+    if (caches->small[small] == instruction) {
+        device_write_u8(transfer->device, (uint8_t)(2 * small));
         return;
     }
-    transfer->cache[slot] = instruction;
-    if (!rv_is_wide(instruction))
+    if (caches->large[large] == instruction) {
+        device_write_u8(transfer->device, (uint8_t)(ITEM_LARGE_SLOT | large >> 8 << 2));
+        device_write_u8(transfer->device, (uint8_t)large);
+    } else if (rv_is_wide(instruction)) {
+        device_write_u32(transfer->device, instruction);
+    } else {
         device_write_u8(transfer->device, ITEM_HALF);
-    device_write(transfer->device, &instruction, rv_is_wide(instruction) ? 4 : 2);
+        device_write(transfer->device, &instruction, 2);
+    }
+    caches_remember(caches, instruction);
 }
 
 // The core ignores a jump's own distance, and without it far more jumps are in the cache.
@@ -49,7 +57,7 @@ static void write_target(struct transfer *transfer, const struct rvc_ref *ref)
     if (ref->fixed)
         write_number(transfer, TARGET_FIXED);
     write_number(transfer, ref->fixed ? zigzag((uint32_t)ref->target)
-                                      : zigzag((uint32_t)ref->target - ref->at) + 1);
+                                      : zigzag((uint32_t)ref->target - ref->at) + TARGET_NEAR);
 }
 
 static void write_ref(struct transfer *transfer, const struct rvc_ref *ref, uint32_t previous)
@@ -109,7 +117,9 @@ static void write_items(struct transfer *transfer)
         g_assert(is_jump(job->code[index], &kind) ? ref && ref->kind == kind : !ref);
         write_instruction(transfer,
                           ref ? without_distance(ref, job->code[index]) : job->code[index]);
-        if (ref)
+        if (ref && rvc_is_beyond(ref, 2 * RVC_SHORT_SPAN))
+            write_number(transfer, TARGET_FAR);
+        else if (ref)
             write_target(transfer, ref);
     }
 }
@@ -244,6 +254,9 @@ static bool translate_there(struct engine *engine, struct rvc_job *job, enum rvc
     g_autofree uint32_t *open = g_new(uint32_t, job->ref_count + 1);
     struct transfer transfer = {
         .remote = remote, .device = remote->device, .job = job, .error = error, .open = open};
+    transfer.caches.large_slots = large_slots_for(job->count, engine->word_limit);
+    g_autofree uint32_t *large = transfer.caches.large =
+        g_new0(uint32_t, transfer.caches.large_slots);
     *status = RVC_OK;
     job->fault_at = 0;
     rvc_map_init(&job->map, job->map.blocks, job->count);

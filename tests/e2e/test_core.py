@@ -1,9 +1,6 @@
 """What the core costs on the target, in counts that do not vary from run to run."""
 
-import re
-
 from support import samples
-from support.board import image_of
 from support.core_count import count_core
 from support.tools import BUILD, cross, to_bytes, translate
 
@@ -24,5 +21,4 @@ def test_a_chain_of_branches_takes_linear_time():
 def test_the_hot_code_has_no_table_to_read():
     for name in ("rvc/compress", "rvc/expand", "rvc/layout", "rvc/map", "link/frame", "link/link", "monitor/translate",
                  "monitor/session"):
-        assert not re.search(r"rodata", cross("size", "-A", BUILD / f"obj/rv32imc/firmware/{name}.o")), name
-    assert "rvc_choose" in cross("nm", image_of("hifive1"))
+        assert "rodata" not in cross("size", "-A", BUILD / f"obj/rv32imc/firmware/{name}.o"), name

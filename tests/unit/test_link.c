@@ -44,8 +44,10 @@ static void step(struct end *end, struct end *other, uint32_t total, GRand *rand
     int byte = link_transmit(&end->link, true);
     if (byte >= 0)
         carry(end, (uint8_t)byte, random, one_in);
-    if (!g_queue_is_empty(&end->wire))
-        link_receive(&other->link, (uint8_t)GPOINTER_TO_UINT(g_queue_pop_head(&end->wire)));
+    if (!g_queue_is_empty(&end->wire) &&
+        link_receive(&other->link, (uint8_t)GPOINTER_TO_UINT(g_queue_pop_head(&end->wire))) ==
+            LINK_HELLO)
+        other->written = 0;
     assert_true(ring_used(&end->link.in) <= end->link.in.size);
     if (ring_used(&end->link.in) > 0 && g_rand_int_range(random, 0, 4) > 0)
         assert_int_equal(ring_take(&end->link.in), stream_byte(end->read++));
