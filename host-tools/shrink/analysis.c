@@ -167,20 +167,22 @@ static void add_needed(struct analysis *analysis, struct routine *callee, regset
     }
 }
 
-static void add_reads(struct routine *routine, regset reads)
+static void add_reads(struct routine *routine, regset reads, regset spares)
 {
-    if (reads & ~routine->reads) {
+    if (reads & ~routine->reads || spares & ~routine->spares) {
         routine->reads |= reads;
+        routine->spares |= spares;
         queue_callers(routine);
     }
 }
 
 static void update_liveness(struct analysis *analysis, struct routine *routine)
 {
-    add_reads(routine, find_live_registers(analysis, routine));
+    struct liveness entry = find_live_registers(routine);
+    add_reads(routine, entry.read, entry.spared);
     bool is_handler = routine->flags & ROUTINE_RESUMES;
     if (routine->flags & ROUTINE_TAKEN && !is_handler && analysis->program->whole) {
-        add_reads(&analysis->unknown, routine->reads);
+        add_reads(&analysis->unknown, routine->reads, 0);
     }
     for (uint32_t i = 0; i <= routine->count; i++) {
         const struct step *step = &routine->steps[i];
@@ -250,7 +252,8 @@ struct analysis *analysis_new(struct program *program)
     analysis->unknown = (struct routine){.callers = g_ptr_array_new(),
                                          .flags = ROUTINE_RETURNS | ROUTINE_FIXED,
                                          .clobbers = CALLER_SAVED_REGS | REG(RV_RA),
-                                         .reads = program->whole ? ARGUMENT_REGS : ALL_REGS};
+                                         .spares = ALL_REGS,
+ .reads = program->whole ? ARGUMENT_REGS : ALL_REGS};
     for (unsigned a = 0; a < program->areas->len; a++) {
         add_routines(analysis, program_area(program, a));
     }
@@ -271,7 +274,7 @@ void routine_refresh(struct analysis *analysis, struct routine *routine)
 {
     decode_routine(analysis, routine);
     check_convention(analysis, routine);
-    find_live_registers(analysis, routine);
+    find_live_registers(routine);
 }
 
 void analysis_free(struct analysis *analysis)

@@ -32,7 +32,6 @@ struct step {
     regset restores; // the defs that take it back
     regset guarded;  // they hold the only copy of a value of the caller's
     regset live_in, live_out;
-    regset read_in;
     int32_t sp; // before the step, counted from its value at entry; or UNKNOWN_SP
     float heat; // a guess at how often it runs, where the average step has 1
     struct operands operands;
@@ -67,6 +66,7 @@ struct routine {
     unsigned flags;
     regset clobbers; // may differ after a call
     regset reads;    // their values before a call may matter
+    regset spares;   // may be the same after a call
     regset needed;   // some caller uses them after a call
     double calls;    // a guess at how often it is entered
     bool queued;
@@ -164,7 +164,11 @@ struct item *helper_next(const struct item *item);
 // Follows sp and the saved registers, and adds to the routine's flags and clobbers.
 void check_convention(struct analysis *analysis, struct routine *routine);
 
-// Given what callees read and callers need. Returns what the routine itself reads.
-regset find_live_registers(const struct analysis *analysis, struct routine *routine);
+struct liveness {
+    regset live, read, spared;
+};
+
+// Given what callees read and callers need. Returns the sets at the routine's entry.
+struct liveness find_live_registers(struct routine *routine);
 
 #endif

@@ -1,50 +1,48 @@
-// Two sets are followed backwards. `live` is what must not be overwritten. `read` is the part of
-// it that the routine itself looks at: not what it merely saves or leaves alone for its callers.
+// Follows three sets backwards. `live` is what must not be overwritten. `read` is the part of it
+// that the routine itself looks at: not what it merely saves or leaves alone for its callers.
+// `spared` is what some path to the exit leaves alone. A caller so learns only what concerns it.
 #include "shrink/analysis.h"
 
-struct sets {
-    regset live, read;
-};
-
-static struct sets at_exit(const struct routine *routine)
+static struct liveness at_exit(const struct routine *routine)
 {
     regset needed = routine->needed | (routine->flags & ROUTINE_ODD ? routine->clobbers : 0);
-    return (struct sets){needed | CALLEE_SAVED_REGS, needed & routine->clobbers};
+    return (struct liveness){needed | CALLEE_SAVED_REGS, 0, ALL_REGS};
 }
 
-static struct sets after_step(const struct routine *routine, uint32_t index)
+static struct liveness after_step(const struct routine *routine, const struct liveness *before,
+                                  uint32_t index)
 {
     const struct step *step = &routine->steps[index];
-    struct sets sets = {};
+    struct liveness sets = {};
     if (step->flow == FLOW_RESUME) {
-        sets = (struct sets){ALL_REGS, ALL_REGS};
+        sets = (struct liveness){ALL_REGS, ALL_REGS, ALL_REGS};
     } else if (step->flow == FLOW_RETURN || (step->callee && step->flow != FLOW_CALL)) {
         sets = at_exit(routine);
     }
     struct successors next = successors_of(routine, index);
     for (uint32_t n = 0; n < next.count; n++) {
-        sets.live |= routine->steps[successor(&next, n)].live_in;
-        sets.read |= routine->steps[successor(&next, n)].read_in;
+        const struct liveness *to = &before[successor(&next, n)];
+        sets = (struct liveness){sets.live | to->live, sets.read | to->read, sets.spared | to->spared};
     }
     return sets;
 }
 
-static struct sets before_step(const struct analysis *analysis, const struct step *step,
-                               struct sets sets)
+static struct liveness before_step(const struct step *step, struct liveness sets)
 {
     if (step->callee) {
-        // An unknown callee may have a convention of its own that spares the temporaries.
-        regset killed = step->callee == &analysis->unknown ? 0 : step->callee->clobbers;
+        regset spared = step->callee->spares;
         regset reads = step->callee->reads | REG(RV_RA);
-        sets = (struct sets){(sets.live & ~killed) | reads, (sets.read & ~killed) | reads};
+        sets = (struct liveness){(sets.live & spared) | reads, (sets.read & spared) | reads,
+                                 sets.spared & spared};
     }
-    return (struct sets){(sets.live & ~step->defs) | step->uses | step->guarded | POINTER_REGS,
-                         (sets.read & ~step->defs) | (step->uses & ~step->saves)};
+    return (struct liveness){(sets.live & ~step->defs) | step->uses | step->guarded | POINTER_REGS,
+                             (sets.read & ~step->defs) | (step->uses & ~step->saves),
+                             sets.spared & ~step->defs};
 }
 
-static regset find_blurred(struct routine *routine)
+static struct liveness find_blurred(struct routine *routine)
 {
-    struct sets sets = at_exit(routine);
+    struct liveness sets = at_exit(routine);
     for (uint32_t i = 0; i <= routine->count; i++) {
         const struct step *step = &routine->steps[i];
         sets.read |= step->uses | (step->callee ? step->callee->reads : 0);
@@ -53,25 +51,27 @@ static regset find_blurred(struct routine *routine)
     for (uint32_t i = 0; i <= routine->count; i++) {
         routine->steps[i].live_in = routine->steps[i].live_out = sets.live | sets.read;
     }
-    return sets.read;
+    return sets;
 }
 
-regset find_live_registers(const struct analysis *analysis, struct routine *routine)
+struct liveness find_live_registers(struct routine *routine)
 {
     if (routine->flags & ROUTINE_BLURRED) {
         return find_blurred(routine);
     }
+    g_autofree struct liveness *sets = g_new0(struct liveness, routine->count + 1);
     for (bool again = true; again;) {
         again = false;
         for (uint32_t i = routine->count + 1; i-- > 0;) {
             struct step *step = &routine->steps[i];
-            struct sets after = after_step(routine, i);
-            struct sets before = before_step(analysis, step, after);
-            again |= step->label && (before.live != step->live_in || before.read != step->read_in);
+            struct liveness after = after_step(routine, sets, i);
+            struct liveness before = before_step(step, after);
+            again |= step->label && memcmp(&before, &sets[i], sizeof before) != 0;
+            sets[i] = before;
             step->live_out = after.live;
             step->live_in = before.live;
-            step->read_in = before.read;
         }
     }
-    return routine->steps[0].read_in;
+    sets[0].spared |= routine->flags & ROUTINE_ODD ? ALL_REGS : CALLEE_SAVED_REGS | POINTER_REGS;
+    return sets[0];
 }

@@ -105,6 +105,7 @@ static void analyse(struct run *run)
     run->analysis = analysis_new(run->program);
     run->analysis->may_add_steps = run->options->level == SHRINK_OZ;
     join_functions(run->analysis);
+    if (getenv("FIXED")) for (unsigned r = 0; r < run->analysis->routines->len; r++) { struct routine *x = analysis_routine(run->analysis, r); if (!routine_is_editable(x) || atoi(getenv("FIXED"))) fprintf(stderr, "fixed %s n=%u r=%x f=%x needed %x reads %x clob %x\n", x->function->name, x->count, x->flags, x->function->flags, x->needed, x->reads, x->clobbers); }
     if (getenv("TIMES")) fprintf(stderr, "analyse %.3f\n", clock() / 1e6);
 }
 
