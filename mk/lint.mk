@@ -3,12 +3,12 @@ FILES ?= $(shell find . -path ./$(BUILD) -prune -o -name '.*_cache' -prune -o -p
     -o -type f -printf '%P\n')
 C_FILES = $(filter %.c %.h %.cpp,$(FILES))
 PYTHON_FILES = $(filter %.py,$(FILES))
-SHELL_FILES = $(filter %.sh .ci/run,$(FILES))
+SHELL_FILES = $(filter %.sh .ci/run %/run_autograder,$(FILES))
 
 TARGET_C = $(filter bsp/% firmware/% examples/% tests/corpus/% tests/target/%,$(filter %.c,$(FILES)))
 HOST_C = $(filter-out $(TARGET_C),$(filter %.c,$(FILES)))
 TIDY_TARGET_FLAGS := --target=riscv32-unknown-elf -march=rv32imc -std=c23 $(WARNINGS) -I. -Ifirmware \
-    -isystem $(LIBC)/include -idirafter /usr/include/stb -DHALFWORD_VERSION='"$(VERSION)"'
+    -isystem $(BUILD)/include -isystem $(LIBC)/include -idirafter /usr/include/stb -DHALFWORD_VERSION='"$(VERSION)"'
 
 # Runs a command on a list of files, unless the list is empty.
 check = $(if $(2),$(1) $(2))
@@ -32,5 +32,9 @@ tidy = output=$$(clang-tidy-22 --quiet $* -- $(1) 2>&1) || { echo "$$output"; ex
 tidy-host/%:
 	$(Q)$(call tidy,$(HOST_FLAGS))
 
-tidy-target/%: | $(LIBC)/lib/libc.a
+# The examples include the core's headers by their installed names.
+$(BUILD)/include/halfword:
+	@mkdir -p $(@D) && ln -sfnr firmware/rvc $@
+
+tidy-target/%: | $(LIBC)/lib/libc.a $(BUILD)/include/halfword
 	$(Q)$(call tidy,$(TIDY_TARGET_FLAGS))

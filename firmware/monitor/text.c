@@ -51,7 +51,9 @@ void text_print(const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     for (; *format != '\0'; format++) {
-        if (*format != '%' || *++format == '%') {
+        bool is_marked = *format == '%';
+        format += is_marked;
+        if (!is_marked || *format == '%') {
             put(*format);
             continue;
         }

@@ -156,7 +156,10 @@ static int step(struct walk *walk, uint32_t index)
 
 static int take_step(struct rvc_scan *scan)
 {
-    return scan->steps_left > 0 && scan->steps_left-- > 0;
+    if (scan->steps_left == 0)
+        return 0;
+    scan->steps_left--;
+    return 1;
 }
 
 static int mark_mixed(struct rvc_scan *scan, uint32_t index)

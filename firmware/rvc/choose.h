@@ -58,7 +58,7 @@ RV_INLINE uint32_t choose_addi(unsigned rd, unsigned rs1, int32_t imm, unsigned 
             return move(rd, rs1);
         if (rs1 == RV_SP && rd != RV_SP)
             return fit(C_ADDI4SPN, rd, rs1, 0, imm, mode);
-        if (rs1 == RV_SP && !rv_fits(imm, signed_widths[LAYOUT_SMALL]))
+        if (rs1 == RV_SP && !rv_fits(imm, imm_signed_width(LAYOUT_SMALL)))
             return fit(C_ADDI16SP, rd, rs1, 0, imm, mode);
     }
     return fit(C_ADDI, rd, rs1, 0, imm, mode);

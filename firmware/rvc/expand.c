@@ -18,7 +18,7 @@ RV_INLINE uint32_t with_immediate(uint32_t word, unsigned opcode, int32_t imm)
 RV_INLINE uint32_t expand_form(enum form_id id, uint32_t half, unsigned mode)
 {
     const struct form *form = &forms[id];
-    unsigned width = signed_widths[form->layout];
+    unsigned width = imm_signed_width(form->layout);
     uint32_t bits = imm_gather(form->layout, half);
     uint32_t word = rv_encode(form->opcode, form->funct3, form->funct7, slot_gather(form->rd, half),
                               slot_gather(form->rs1, half), slot_gather(form->rs2, half));

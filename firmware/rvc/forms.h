@@ -108,8 +108,7 @@ static const struct form forms[] = { RVC_FORMS(FORM_ROW) };
 #define GATHER(high, low, first) | rv_bits(value, high, low) << (first)
 #define SCATTER_CASE(name, signed_width) case LAYOUT_##name: return 0 IMM_##name(SCATTER);
 #define GATHER_CASE(name, signed_width) case LAYOUT_##name: return 0 IMM_##name(GATHER);
-#define WIDTH_ROW(name, signed_width) signed_width,
-static const uint8_t signed_widths[] = { RVC_LAYOUTS(WIDTH_ROW) };
+#define WIDTH_CASE(name, signed_width) case LAYOUT_##name: return signed_width;
 
 /* clang-format on */
 
@@ -131,6 +130,16 @@ RV_INLINE uint32_t imm_gather(unsigned layout, uint32_t value)
     }
 }
 
+/* 0 if the immediate is unsigned. */
+RV_INLINE unsigned imm_signed_width(unsigned layout)
+{
+    switch (layout) {
+        RVC_LAYOUTS(WIDTH_CASE)
+    default:
+        return 0;
+    }
+}
+
 /* The bits of an immediate that a layout holds. */
 RV_INLINE uint32_t imm_mask(unsigned layout)
 {
@@ -139,7 +148,7 @@ RV_INLINE uint32_t imm_mask(unsigned layout)
 
 RV_INLINE int32_t imm_lowest(unsigned layout)
 {
-    return signed_widths[layout] ? -(int32_t)(1U << (signed_widths[layout] - 1)) : 0;
+    return -(int32_t)(1U << imm_signed_width(layout) >> 1);
 }
 
 RV_INLINE int slot_is_prime(unsigned slot)

@@ -20,27 +20,40 @@ def results(typed):
 
 def test_help_and_info():
     shown = halfword("console", "--on", "qemu:virt", input="help\n INFO \nwhat\n").stdout
-    assert "Type or paste a listing" in shown and "board: virt" in shown and "not a command" in shown
+    assert (
+        "Type or paste a listing" in shown and "board: virt" in shown and "not a command" in shown
+    )
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r", "\r\n"])
 def test_a_long_paste_gives_the_hosts_result(line_end):
     lines = to_bits(samples.real_code(500))
-    result, = results(line_end.join([*lines, "end", ""]))
+    (result,) = results(line_end.join([*lines, "end", ""]))
     assert result[:-1] == translate(lines) and result[-1].startswith("# 500 instructions")
 
 
 def test_modes_editing_and_endings():
-    assert [result[:-1] for result in results(
-        "0001x\x7f0\x1b[D113\n\n.\ncourse\n00010113 # " + "long " * 40 + "\n\x04expand\n0505")] == \
-        [["810a"], ["00010113"], ["00150513"]]
+    assert [
+        result[:-1]
+        for result in results(
+            "0001x\x7f0\x1b[D113\n\n.\ncourse\n00010113 # " + "long " * 40 + "\n\x04expand\n0505"
+        )
+    ] == [["810a"], ["00010113"], ["00150513"]]
 
 
-@pytest.mark.parametrize("typed, message", [
-    ("00150513\n0015x513\ninfo\n", "error: line 2: not a hex digit"),
-    ("0015051\n00150513\n", "error: line 1: a line has"),
-    ("0060006f\n00000013\n00000013\n", "error: instruction 1, 0060006f: this points into the middle"),
-    ("00150513\n" * 600, "error: line 513: more instructions than the console holds")], ids=range(4))
+@pytest.mark.parametrize(
+    "typed, message",
+    [
+        ("00150513\n0015x513\ninfo\n", "error: line 2: not a hex digit"),
+        ("0015051\n00150513\n", "error: line 1: a line has"),
+        (
+            "0060006f\n00000013\n00000013\n",
+            "error: instruction 1, 0060006f: this points into the middle",
+        ),
+        ("00150513\n" * 600, "error: line 513: more instructions than the console holds"),
+    ],
+    ids=range(4),
+)
 def test_a_bad_listing_gives_only_its_error(typed, message):
     (error,), (result, _) = results(typed + "end\n00150513\nend\n")
     assert error.startswith(message) and result == "0505"
@@ -74,19 +87,36 @@ def test_the_pyserial_script(tmp_path):
     with Board() as board:
         script = [sys.executable, ROOT / "examples/session.py", "socket://%s:%d" % board.address]
         sample = run(*script)
-        assert "board: sifive_e" in sample.stderr and sample.stdout.split()[:3] == ["e011", "0505", "8082"]
-        assert translate(lines, "--on", board.target) == run(*script, tmp_path / "in").stdout.splitlines()[:-1]
+        assert "board: sifive_e" in sample.stderr and sample.stdout.split()[:3] == [
+            "e011",
+            "0505",
+            "8082",
+        ]
+        assert (
+            translate(lines, "--on", board.target)
+            == run(*script, tmp_path / "in").stdout.splitlines()[:-1]
+        )
 
 
 def test_a_trap_reports_its_cause_and_the_monitor_comes_back(tmp_path):
-    symbols = {line.split()[-1]: line.split()[0] for line in cross("nm", image_of("sifive_e")).splitlines()}
+    symbols = {
+        line.split()[-1]: line.split()[0] for line in cross("nm", image_of("sifive_e")).splitlines()
+    }
     place, entry = int(symbols["translate_serve"], 16), int(symbols["_start"], 16)
     cross("objcopy", "-O", "binary", "-j", ".text", image_of("sifive_e"), tmp_path / "text")
     with open(tmp_path / "text", "r+b") as text:
         text.seek(place - entry)
         text.write(bytes(2))
-    cross("objcopy", "--update-section", f".text={tmp_path}/text", image_of("sifive_e"), tmp_path / "broken.elf")
+    cross(
+        "objcopy",
+        "--update-section",
+        f".text={tmp_path}/text",
+        image_of("sifive_e"),
+        tmp_path / "broken.elf",
+    )
     with Board(image=tmp_path / "broken.elf") as board:
-        done = halfword("compress", "--on", board.target, "-", "-o", "-", input="00150513\n", status=1)
+        done = halfword(
+            "compress", "--on", board.target, "-", "-o", "-", input="00150513\n", status=1
+        )
         assert f"trap: illegal instruction, mcause 0x00000002, mepc 0x{place:08x}" in done.stderr
         assert "board: sifive_e" in halfword("console", "--on", board.target, input="info\n").stdout

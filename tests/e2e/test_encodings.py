@@ -17,19 +17,32 @@ HALVES = [half for half in range(1 << 16) if half & 3 != 3]
 DEFINITIONS = {
     **{f"c.{name}": name + " {0},{1}" for name in ("lw", "sw", "flw", "fsw", "fld", "fsd", "lui")},
     **{f"c.{name}sp": name + " {0},{1}" for name in ("lw", "sw", "flw", "fsw", "fld", "fsd")},
-    **{f"c.{name}": name + " {0},{0},{1}"
-       for name in ("addi", "andi", "slli", "srli", "srai", "add", "sub", "xor", "or", "and")},
+    **{
+        f"c.{name}": name + " {0},{0},{1}"
+        for name in ("addi", "andi", "slli", "srli", "srai", "add", "sub", "xor", "or", "and")
+    },
     **{f"c.{name}64": name + " {0},{0},0" for name in ("slli", "srli", "srai")},
-    "c.addi4spn": "addi {0},{1},{2}", "c.addi16sp": "addi sp,sp,{1}", "c.li": "addi {0},zero,{1}",
-    "c.mv": "add {0},zero,{1}", "c.j": "jal zero,{0}", "c.jal": "jal ra,{0}",
-    "c.jr": "jalr zero,0({0})", "c.jalr": "jalr ra,0({0})", "c.beqz": "beq {0},zero,{1}",
-    "c.bnez": "bne {0},zero,{1}", "c.ebreak": "ebreak", "c.unimp": "unimp",
+    "c.addi4spn": "addi {0},{1},{2}",
+    "c.addi16sp": "addi sp,sp,{1}",
+    "c.li": "addi {0},zero,{1}",
+    "c.mv": "add {0},zero,{1}",
+    "c.j": "jal zero,{0}",
+    "c.jal": "jal ra,{0}",
+    "c.jr": "jalr zero,0({0})",
+    "c.jalr": "jalr ra,0({0})",
+    "c.beqz": "beq {0},zero,{1}",
+    "c.bnez": "bne {0},zero,{1}",
+    "c.ebreak": "ebreak",
+    "c.unimp": "unimp",
 }
 
 
 def is_hint(name, operands):
-    return (name.endswith("64") or (name == "c.addi" and (operands[0] == "zero") != (operands[1] == "0"))
-            or (name in ("c.li", "c.lui", "c.mv", "c.add", "c.slli") and operands[0] == "zero"))
+    return (
+        name.endswith("64")
+        or (name == "c.addi" and (operands[0] == "zero") != (operands[1] == "0"))
+        or (name in ("c.li", "c.lui", "c.mv", "c.add", "c.slli") and operands[0] == "zero")
+    )
 
 
 @pytest.fixture(scope="module")
@@ -38,12 +51,22 @@ def reference(tmp_path_factory):
     takes a few reserved ones, so those that LLVM rejects are left out."""
     path = tmp_path_factory.mktemp("halves") / "all.bin"
     path.write_bytes(struct.pack(f"<{len(HALVES)}H", *HALVES))
-    llvm = run("llvm-mc-22", "--disassemble", "-triple=riscv32", "-mattr=+c,+f,+d", status=None,
-               input="".join(f"[{half & 255} {half >> 8}]\n" for half in HALVES))
-    rejected = {HALVES[int(line) - 1] for line in re.findall(r":(\d+):\d+: warning: invalid", llvm.stderr)}
+    llvm = run(
+        "llvm-mc-22",
+        "--disassemble",
+        "-triple=riscv32",
+        "-mattr=+c,+f,+d",
+        status=None,
+        input="".join(f"[{half & 255} {half >> 8}]\n" for half in HALVES),
+    )
+    rejected = {
+        HALVES[int(line) - 1] for line in re.findall(r":(\d+):\d+: warning: invalid", llvm.stderr)
+    }
     dump = cross("objdump", "-D", "-b", "binary", "-m", "riscv:rv32", "-M", "no-aliases", path)
     known, source = [], []
-    for address, digits, name, rest in re.findall(r"(?m)^ *(\w+):\t(\w+) +\t(c\.\w+)\t?(\S*)", dump):
+    for address, digits, name, rest in re.findall(
+        r"(?m)^ *(\w+):\t(\w+) +\t(c\.\w+)\t?(\S*)", dump
+    ):
         operands = rest.split(",")
         if name in ("c.j", "c.jal", "c.beqz", "c.bnez"):
             distance = (int(operands[-1], 16) - int(address, 16) + 4096) % 8192 - 4096
@@ -57,8 +80,10 @@ def reference(tmp_path_factory):
 
 
 def test_every_halfword_expands_or_is_rejected_as_the_references_say(reference):
-    ours = dict([int(field, 16) for field in line.split()]
-                for line in run(ENCODINGS, "expand").stdout.splitlines())
+    ours = dict(
+        [int(field, 16) for field in line.split()]
+        for line in run(ENCODINGS, "expand").stdout.splitlines()
+    )
     assert len(ours) == 49152
     assert [f"{half:04x}" for half in HALVES if ours[half] != reference.get(half, [0])[0]] == []
 
@@ -70,14 +95,18 @@ def test_a_reserved_halfword_is_an_error_naming_its_line():
 
 def test_a_word_compresses_exactly_when_a_halfword_has_its_effect(reference, tmp_path):
     table = tmp_path / "table"
-    table.write_bytes(b"".join(struct.pack("<II", *reference.get(half, (0, 0))) for half in range(1 << 16)))
+    table.write_bytes(
+        b"".join(struct.pack("<II", *reference.get(half, (0, 0))) for half in range(1 << 16))
+    )
     report = run(ENCODINGS, "sweep", table, 1 if WHOLE else 37, timeout=3000).stdout
     words, compressed = map(int, re.findall(r"\d+", report))
     assert (words == 1 << 30 or not WHOLE) and compressed > 10000
 
 
-ASSEMBLERS = {"gnu": [CROSS + "as", "-march=rv32ifdc", "-mabi=ilp32", "-mno-relax"],
-              "llvm": ["llvm-mc-22", "-triple=riscv32", "-mattr=+c,+f,+d", "-filetype=obj"]}
+ASSEMBLERS = {
+    "gnu": [CROSS + "as", "-march=rv32ifdc", "-mabi=ilp32", "-mno-relax"],
+    "llvm": ["llvm-mc-22", "-triple=riscv32", "-mattr=+c,+f,+d", "-filetype=obj"],
+}
 
 
 @pytest.mark.parametrize("part", range(PARTS or 1))
@@ -95,23 +124,53 @@ def test_no_assembler_compresses_more(assembler, part, tmp_path):
 
 
 COURSE = [
-    ("add t0,t0,t6", "c.add t0,t6"), ("add t0,x0,t6", "c.mv t0,t6"), ("jalr x0,0(t1)", "c.jr t1"),
-    ("jalr x1,0(t1)", "c.jalr t1"), ("addi t0,x0,-32", "c.li t0,-32"), ("addi t0,x0,0", "c.li t0,0"),
-    ("lui t0,31", "c.lui t0,31"), ("lui t0,0xfffe0", "c.lui t0,0xfffe0"),
-    ("addi sp,sp,16", "c.addi sp,16"), ("slli t0,t0,0", "c.slli64 t0"), ("srli a0,a0,0", "c.srli64 a0"),
-    ("srai a0,a0,31", "c.srai a0,31"), ("andi a0,a0,0", "c.andi a0,0"),
-    ("lw a0,124(a5)", "c.lw a0,124(a5)"), ("sw s0,0(s1)", "c.sw s0,0(s1)"),
+    ("add t0,t0,t6", "c.add t0,t6"),
+    ("add t0,x0,t6", "c.mv t0,t6"),
+    ("jalr x0,0(t1)", "c.jr t1"),
+    ("jalr x1,0(t1)", "c.jalr t1"),
+    ("addi t0,x0,-32", "c.li t0,-32"),
+    ("addi t0,x0,0", "c.li t0,0"),
+    ("lui t0,31", "c.lui t0,31"),
+    ("lui t0,0xfffe0", "c.lui t0,0xfffe0"),
+    ("addi sp,sp,16", "c.addi sp,16"),
+    ("slli t0,t0,0", "c.slli64 t0"),
+    ("srli a0,a0,0", "c.srli64 a0"),
+    ("srai a0,a0,31", "c.srai a0,31"),
+    ("andi a0,a0,0", "c.andi a0,0"),
+    ("lw a0,124(a5)", "c.lw a0,124(a5)"),
+    ("sw s0,0(s1)", "c.sw s0,0(s1)"),
     *[(f"{name} a0,a0,s0", f"c.{name} a0,s0") for name in ("and", "or", "xor", "sub")],
-    ("beq a0,x0,.", "c.beqz a0,."), ("bne a0,x0,.", "c.bnez a0,."), ("jal x0,.", "c.j ."),
+    ("beq a0,x0,.", "c.beqz a0,."),
+    ("bne a0,x0,.", "c.bnez a0,."),
+    ("jal x0,.", "c.j ."),
     ("jal x1,.", "c.jal ."),
 ]
-NOT_COURSE = ["addi a0,a1,0", "addi a0,a0,0", "nop", "add a0,a1,a0", "add a0,x0,x0", "add a0,a0,x0",
-              "beq x0,a0,.", "lw a0,0(sp)", "sw a0,0(sp)", "addi sp,sp,-64", "addi a0,sp,4", "lui sp,1",
-              "lui a0,0", "mul a0,a0,a1", "ebreak", "and a0,a1,a0", "lw a0,128(a5)", "jalr x0,0(x0)"]
+NOT_COURSE = [
+    "addi a0,a1,0",
+    "addi a0,a0,0",
+    "nop",
+    "add a0,a1,a0",
+    "add a0,x0,x0",
+    "add a0,a0,x0",
+    "beq x0,a0,.",
+    "lw a0,0(sp)",
+    "sw a0,0(sp)",
+    "addi sp,sp,-64",
+    "addi a0,sp,4",
+    "lui sp,1",
+    "lui a0,0",
+    "mul a0,a0,a1",
+    "ebreak",
+    "and a0,a1,a0",
+    "lw a0,128(a5)",
+    "jalr x0,0(x0)",
+]
 
 
 def test_the_course_profile_takes_its_21_spellings_and_no_others():
     kept = to_hex(assemble("\n".join(NOT_COURSE)))
     long, short = ("\n".join(column) for column in zip(*COURSE))
-    assert translate(to_hex(assemble(long)) + kept, "--profile", "course") == \
-        to_hex(assemble(short, march="rv32imc"))[:len(COURSE)] + kept
+    assert (
+        translate(to_hex(assemble(long)) + kept, "--profile", "course")
+        == to_hex(assemble(short, march="rv32imc"))[: len(COURSE)] + kept
+    )

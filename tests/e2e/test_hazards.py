@@ -26,18 +26,22 @@ def refusal(lines, command="compress"):
 
 
 @pytest.mark.parametrize("on", ["host", "qemu"])
-@pytest.mark.parametrize("before, after", [
-    ("00010113", "810a"),  # addi sp,sp,0 is c.mv; 6101 is reserved
-    ("000005b7", "4581"),  # lui a1,0 is c.li; 6581 is reserved
-    ("20010413 3fc10413", "0400 1fe0"),
-    ("00041463 00150513", "e011 0505"),
-    (f"{NOP} " * 128 + "e00790e3", "0001 " * 128 + "f381"),
-    (f"{NOP} " * 129 + "de079ee3", "0001 " * 129 + "ee079fe3"),
-    ("00051513 00055513", "852a 852a"),  # 0502 and 8101 are HINTs
-    ("02b50533", "02b50533"),
-    (" ".join(SEMIHOSTING), " ".join(SEMIHOSTING)),
-    ("00100013 0000100f 0000002b", "00100013 0000100f 0000002b"),  # a HINT, and unknown ones
-], ids=lambda text: text[:8] + text[-8:])
+@pytest.mark.parametrize(
+    "before, after",
+    [
+        ("00010113", "810a"),  # addi sp,sp,0 is c.mv; 6101 is reserved
+        ("000005b7", "4581"),  # lui a1,0 is c.li; 6581 is reserved
+        ("20010413 3fc10413", "0400 1fe0"),
+        ("00041463 00150513", "e011 0505"),
+        (f"{NOP} " * 128 + "e00790e3", "0001 " * 128 + "f381"),
+        (f"{NOP} " * 129 + "de079ee3", "0001 " * 129 + "ee079fe3"),
+        ("00051513 00055513", "852a 852a"),  # 0502 and 8101 are HINTs
+        ("02b50533", "02b50533"),
+        (" ".join(SEMIHOSTING), " ".join(SEMIHOSTING)),
+        ("00100013 0000100f 0000002b", "00100013 0000100f 0000002b"),  # a HINT, and unknown ones
+    ],
+    ids=lambda text: text[:8] + text[-8:],
+)
 def test_reported_words(before, after, on):
     assert translate(before.split(), "--on", on) == after.split()
 
@@ -54,20 +58,26 @@ def test_semihosting_stays_within_a_page(before):
 
 @pytest.mark.parametrize("alignment", [4, 64])
 def test_a_trap_handler_stays_aligned(alignment):
-    lines = code(f"la t0,1f; csrw mtvec,t0; .rept 41; addi a0,a0,1; .endr; .balign {alignment};"
-                 "1: addi a0,a0,1; mret")
+    lines = code(
+        f"la t0,1f; csrw mtvec,t0; .rept 41; addi a0,a0,1; .endr; .balign {alignment};"
+        "1: addi a0,a0,1; mret"
+    )
     handler = lines.index("30200073") - 1
     result = translate(lines)
     assert address(result, handler) % alignment == 0
     assert result[:2] == code(f"1: auipc t0,0; addi t0,t0,{address(result, handler)}")
 
 
-@pytest.mark.parametrize("source", [
-    "la t0,1f; slli a0,a0,2; add t0,t0,a0; jr t0; 1: j 2f; j 2f; 2: ret",
-    "la t0,1f; jr 8(t0); 1: nop; nop; ret",
-    "auipc t0,0; add t0,t0,a0; jr t0",
-    "auipc a0,0; sw a0,0(sp); ret",
-], ids=["table of jumps", "label plus a stride", "computed", "stored"])
+@pytest.mark.parametrize(
+    "source",
+    [
+        "la t0,1f; slli a0,a0,2; add t0,t0,a0; jr t0; 1: j 2f; j 2f; 2: ret",
+        "la t0,1f; jr 8(t0); 1: nop; nop; ret",
+        "auipc t0,0; add t0,t0,a0; jr t0",
+        "auipc a0,0; sw a0,0(sp); ret",
+    ],
+    ids=["table of jumps", "label plus a stride", "computed", "stored"],
+)
 def test_an_address_that_cannot_be_followed_is_refused(source):
     assert ":1: the address that this auipc makes" in refusal(code(source))
 
@@ -86,7 +96,9 @@ def test_data_among_code_keeps_its_value_and_alignment():
 
 def test_auipc_pairs_are_aimed_again():
     source = "addi a0,a0,1; {0} call 1f; la a1,1f; {1} addi a0,a0,1; 1: ret"
-    assert translate(code(source.format("", ""))) == with_rvc(source.format(".option norvc;", ".option rvc;"))
+    assert translate(code(source.format("", ""))) == with_rvc(
+        source.format(".option norvc;", ".option rvc;")
+    )
 
 
 def test_an_auipc_that_is_never_read_is_copied():
@@ -101,13 +113,25 @@ def test_outside_targets_keep_their_address_and_the_end_follows():
 @pytest.mark.parametrize("on", ["host", "qemu"])
 def test_a_jump_to_a_fixed_address_may_get_longer(on):
     assert translate([ADD] * 8 + code("j .+2040"), "--on", on)[-1:] == code("j .+2056")
-    assert ":9: this jump no longer reaches" in halfword(
-        "compress", "--on", on, "-", "-o", "-", input=as_text([ADD] * 8 + code("beq a0,a1,.+4090")), status=1).stderr
+    assert (
+        ":9: this jump no longer reaches"
+        in halfword(
+            "compress",
+            "--on",
+            on,
+            "-",
+            "-o",
+            "-",
+            input=as_text([ADD] * 8 + code("beq a0,a1,.+4090")),
+            status=1,
+        ).stderr
+    )
 
 
 def test_an_expanded_branch_that_no_longer_reaches_is_an_error():
     assert ":1: this jump no longer reaches" in refusal(
-        with_rvc("beq a0,a1,1f; .rept 1500; nop; .endr; 1: ret"), "expand")
+        with_rvc("beq a0,a1,1f; .rept 1500; nop; .endr; 1: ret"), "expand"
+    )
 
 
 def test_a_jump_into_an_instruction_is_an_error():
@@ -131,4 +155,6 @@ def test_compressing_twice_changes_nothing_and_expanding_loses_nothing(profile):
     once = translate(samples.real_code(20000), "--profile", profile)
     assert translate(once, "--profile", profile) == once
     expanded = translate(once, command="expand")
-    assert expanded == samples.real_code(20000) if profile == "course" else translate(expanded) == once
+    assert (
+        expanded == samples.real_code(20000) if profile == "course" else translate(expanded) == once
+    )

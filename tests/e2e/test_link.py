@@ -25,14 +25,21 @@ def on_target_as_on_host(lines, *options):
 
 def start_job(tmp_path, target, words=30000, **options):
     (tmp_path / "in").write_text(as_text(samples.real_code(words)))
-    return subprocess.Popen([HALFWORD, "compress", "--on", target, "in", "-o", "out"], cwd=tmp_path,
-                            **{"stderr": subprocess.PIPE, "text": True, **options})
+    return subprocess.Popen(
+        [HALFWORD, "compress", "--on", target, "in", "-o", "out"],
+        cwd=tmp_path,
+        **{"stderr": subprocess.PIPE, "text": True, **options},
+    )
 
 
 def frame(body):
     """As docs/protocol.md describes it."""
     plain = body + zlib.crc32(body).to_bytes(4, "little")
-    return b"\xc0" + re.sub(b"[\xc0\xc1\r\n]", lambda found: bytes([0xc1, found[0][0] ^ 0x20]), plain) + b"\xc0"
+    return (
+        b"\xc0"
+        + re.sub(b"[\xc0\xc1\r\n]", lambda found: bytes([0xC1, found[0][0] ^ 0x20]), plain)
+        + b"\xc0"
+    )
 
 
 def test_65536_real_words_go_through_16_kib_at_no_more_than_5_5_bytes_each():
@@ -43,7 +50,9 @@ def test_65536_real_words_go_through_16_kib_at_no_more_than_5_5_bytes_each():
 
 def test_too_many_words_are_refused_before_any_is_sent():
     with Board() as board, Cable(board) as cable:
-        done = halfword("compress", "--on", cable.port, "-", "-o", "-", input="00150513\n" * 70000, status=1)
+        done = halfword(
+            "compress", "--on", cable.port, "-", "-o", "-", input="00150513\n" * 70000, status=1
+        )
     assert re.search(r"the 68\d\d\d that sifive_e can hold; use --on host", done.stderr)
     assert cable.to_board.count < 1000
 
@@ -65,7 +74,9 @@ def test_one_damaged_byte_in_2000_changes_nothing():
 
 def test_chatter_from_a_bootloader_is_skipped():
     with Board("hifive1-revb") as board, Cable(board) as cable:
-        os.write(cable.master, b"Bench Clock Reset Complete\r\n\r\nATE0-->ATE0\r\nOK\r\n\xc0\x83\xff\x00")
+        os.write(
+            cable.master, b"Bench Clock Reset Complete\r\n\r\nATE0-->ATE0\r\nOK\r\n\xc0\x83\xff\x00"
+        )
         cable.uart.sendall(b"AT+BLEINIT=0\r\n\xc0\x83junk")
         on_target_as_on_host(samples.real_code(500), "--on", cable.port)
 
@@ -89,7 +100,10 @@ def test_a_person_gets_the_console_back_after_a_killed_host(tmp_path):
             cable.wait_for_bytes(3000)
             job.kill()
             job.communicate()
-        assert "board: sifive_e" in halfword("console", "--on", board.target, input="info\n", errors="replace").stdout
+        assert (
+            "board: sifive_e"
+            in halfword("console", "--on", board.target, input="info\n", errors="replace").stdout
+        )
 
 
 def test_an_unplugged_port_is_named_and_the_output_is_untouched(tmp_path):
@@ -106,37 +120,78 @@ def test_an_unplugged_port_is_named_and_the_output_is_untouched(tmp_path):
 def test_a_faster_rate_is_used_or_given_up(fastest, words):
     lines = samples.real_code(2000)
     with Board() as board, Cable(board, fastest=fastest) as cable:
-        done = halfword("compress", "--on", cable.port, "--baud", "1000000", "-", "-o", "-", input=as_text(lines))
+        done = halfword(
+            "compress",
+            "--on",
+            cable.port,
+            "--baud",
+            "1000000",
+            "-",
+            "-o",
+            "-",
+            input=as_text(lines),
+        )
     assert done.stdout.split() == translate(lines) and 1_000_000 in cable.speeds_seen
     assert words in done.stderr
 
 
 def test_a_silent_port_is_an_error():
     master, slave = pty.openpty()
-    done = halfword("compress", "--on", os.ttyname(slave), "-", "-o", "-", input="00150513\n", status=1, timeout=30)
+    done = halfword(
+        "compress",
+        "--on",
+        os.ttyname(slave),
+        "-",
+        "-o",
+        "-",
+        input="00150513\n",
+        status=1,
+        timeout=30,
+    )
     assert f"{os.ttyname(slave)}: no answer" in done.stderr
     os.close(master)
     os.close(slave)
 
 
-@pytest.mark.parametrize("target, message", [
-    ("/dev/null", "not a serial port"), ("qemo", "no such serial port"), ("qemu:pi", "no such board"),
-    ("tcp:localhost", "tcp:HOST:PORT")])
+@pytest.mark.parametrize(
+    "target, message",
+    [
+        ("/dev/null", "not a serial port"),
+        ("qemo", "no such serial port"),
+        ("qemu:pi", "no such board"),
+        ("tcp:localhost", "tcp:HOST:PORT"),
+    ],
+)
 def test_a_wrong_target_is_explained(target, message):
-    assert message in halfword("compress", "--on", target, "-", "-o", "-", input="00150513\n", status=1).stderr
+    assert (
+        message
+        in halfword("compress", "--on", target, "-", "-o", "-", input="00150513\n", status=1).stderr
+    )
 
 
 def test_a_board_with_another_protocol_version_is_told_to_reflash():
     def old_board(server):
         with server.accept()[0] as peer:
-            hello = re.sub(b"(?s)\xc1(.)", lambda found: bytes([found[1][0] ^ 0x20]), peer.recv(99).split(b"\xc0")[1])
+            hello = re.sub(
+                b"(?s)\xc1(.)",
+                lambda found: bytes([found[1][0] ^ 0x20]),
+                peer.recv(99).split(b"\xc0")[1],
+            )
             peer.sendall(frame(b"\x82\x63" + hello[2:6]))
             peer.recv(99)
 
     with socket.create_server(("127.0.0.1", 0)) as server:
         threading.Thread(target=old_board, args=[server], daemon=True).start()
-        done = halfword("compress", "--on", "tcp:%s:%d" % server.getsockname(), "-", "-o", "-",
-                        input="00150513\n", status=1)
+        done = halfword(
+            "compress",
+            "--on",
+            "tcp:%s:%d" % server.getsockname(),
+            "-",
+            "-o",
+            "-",
+            input="00150513\n",
+            status=1,
+        )
     assert "version 99" in done.stderr and "reflash" in done.stderr
 
 
@@ -147,7 +202,9 @@ def test_the_board_tells_its_version_to_a_host_with_another():
 
 
 def children(process):
-    while not (found := Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()):
+    while not (
+        found := Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+    ):
         time.sleep(0.01)
     return found
 
@@ -161,8 +218,10 @@ def is_running(pid):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_no_qemu_outlives_the_command(number, tmp_path):
-    job = start_job(tmp_path, "qemu", 65536, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
-    qemu, = children(job)
+    job = start_job(
+        tmp_path, "qemu", 65536, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    )
+    (qemu,) = children(job)
     job.send_signal(number)
     job.communicate()
     deadline = time.monotonic() + 30

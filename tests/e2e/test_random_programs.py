@@ -8,8 +8,26 @@ import pytest
 from support.tools import assemble, cross, run, to_bytes, to_hex, translate
 
 # sp and s1 point at memory, s2 counts down the loops, and ra and t0 may hold code addresses.
-VALUES = ["zero", "gp", "tp", "t1", "t2", "s0", "a0", "a1", "a2", "a3", "a4", "a5", "a6", "s3", "t6"]
+VALUES = [
+    "zero",
+    "gp",
+    "tp",
+    "t1",
+    "t2",
+    "s0",
+    "a0",
+    "a1",
+    "a2",
+    "a3",
+    "a4",
+    "a5",
+    "a6",
+    "s3",
+    "t6",
+]
 PRIME = ["s0", "a0", "a1", "a2", "a3", "a4", "a5"]
+OPERATIONS = ["add", "sub", "and", "or", "xor", "sll", "sra", "slt", "sltu", "mul"]
+WITH_IMMEDIATE = ["addi", "addi", "andi", "ori", "xori", "slti", "sltiu"]
 PROGRAMS_PER_RUN = 6
 
 
@@ -25,17 +43,26 @@ class Generator:
     def plain(self):
         pick = self.random.choice
         rd = pick(pick([PRIME, VALUES]))
-        rs1, rs2 = pick([rd, rd, "zero", pick(VALUES)]), pick([rd, "zero", pick(PRIME), pick(VALUES)])
+        rs1, rs2 = pick([rd, rd, "zero", pick(VALUES)]), pick(
+            [rd, "zero", pick(PRIME), pick(VALUES)]
+        )
         imm = pick([0, 1, -1, 31, 32, -32, -33, self.random.randrange(-2048, 2048)])
         place = f"{pick([0, 4, 124, 128, 252, 256])}({pick(['sp', 's1'])})"
-        return pick([
-            f"{pick(['add', 'sub', 'and', 'or', 'xor', 'sll', 'sra', 'slt', 'sltu', 'mul'])} {rd},{rs1},{rs2}",
-            f"{pick(['addi', 'addi', 'andi', 'ori', 'xori', 'slti', 'sltiu'])} {rd},{rs1},{imm}",
-            f"{pick(['slli', 'srli', 'srai'])} {rd},{rs1},{imm % 32}",
-            f"lui {rd},{imm % (1 << 20)}", f"lw {rd},{place}", f"sw {rs2},{place}",
-            f"addi {rd},sp,{pick([0, 4, 1020, 1024])}",
-            # A wrong path shows in s4 even when other registers have collapsed to 0.
-            f"addi s4,s4,{self.random.randrange(1, 32)}", f"add s4,s4,{rs2}", f"add {rd},{rd},s4"])
+        return pick(
+            [
+                f"{pick(OPERATIONS)} {rd},{rs1},{rs2}",
+                f"{pick(WITH_IMMEDIATE)} {rd},{rs1},{imm}",
+                f"{pick(['slli', 'srli', 'srai'])} {rd},{rs1},{imm % 32}",
+                f"lui {rd},{imm % (1 << 20)}",
+                f"lw {rd},{place}",
+                f"sw {rs2},{place}",
+                f"addi {rd},sp,{pick([0, 4, 1020, 1024])}",
+                # A wrong path shows in s4 even when other registers have collapsed to 0.
+                f"addi s4,s4,{self.random.randrange(1, 32)}",
+                f"add s4,s4,{rs2}",
+                f"add {rd},{rd},s4",
+            ]
+        )
 
     def filler(self):
         """Halfwords that put a jump over them at, just inside or just past a short form's reach."""
@@ -44,18 +71,43 @@ class Generator:
 
     def block(self, functions):
         here, there, pick = self.label(), self.label(), self.random.choice
-        body = pick([self.filler, lambda: [self.plain() for _ in range(self.random.randrange(150))]])()
-        condition = pick([f"beq {pick(PRIME)},zero", f"bne zero,{pick(PRIME)}", f"bne {pick(PRIME)},zero",
-                          f"blt {pick(VALUES)},{pick(VALUES)}"])
+        body = pick(
+            [self.filler, lambda: [self.plain() for _ in range(self.random.randrange(150))]]
+        )()
+        condition = pick(
+            [
+                f"beq {pick(PRIME)},zero",
+                f"bne zero,{pick(PRIME)}",
+                f"bne {pick(PRIME)},zero",
+                f"blt {pick(VALUES)},{pick(VALUES)}",
+            ]
+        )
         if len(body) > 900:
-            return pick([[f"j {there}", *body, f"{there}:"],
-                         [f"li s2,2\n{here}: addi s2,s2,-1\nbeqz s2,{there}x", f"j {here}x",
-                          f"{there}x: j {there}\n{here}x:", *body[4:], f"j {here}\n{there}:"]])
-        return pick([
-            [f"{condition},{there}", *body, f"{there}:"],
-            [f"{condition},{here}", f"{condition},{there}", *body[2:], f"{here}: nop\n{there}:"],
-            [f"li s2,3\n{here}:", *body, f"addi s2,s2,-1\nmv a5,s2\nbnez a5,{here}"],
-            [pick(["jal {}", "call {}", "la t0,{}\njalr t0"]).format(pick(functions)), *body]])
+            return pick(
+                [
+                    [f"j {there}", *body, f"{there}:"],
+                    [
+                        f"li s2,2\n{here}: addi s2,s2,-1\nbeqz s2,{there}x",
+                        f"j {here}x",
+                        f"{there}x: j {there}\n{here}x:",
+                        *body[4:],
+                        f"j {here}\n{there}:",
+                    ],
+                ]
+            )
+        return pick(
+            [
+                [f"{condition},{there}", *body, f"{there}:"],
+                [
+                    f"{condition},{here}",
+                    f"{condition},{there}",
+                    *body[2:],
+                    f"{here}: nop\n{there}:",
+                ],
+                [f"li s2,3\n{here}:", *body, f"addi s2,s2,-1\nmv a5,s2\nbnez a5,{here}"],
+                [pick(["jal {}", "call {}", "la t0,{}\njalr t0"]).format(pick(functions)), *body],
+            ]
+        )
 
     def program(self):
         functions = [self.label() for _ in range(4)]
@@ -63,7 +115,11 @@ class Generator:
         for function in functions:
             after = self.label()
             lines += [line for _ in range(5) for line in self.block(functions)]
-            lines += [f"j {after}\n{function}:", *(self.plain() for _ in range(9)), f"ret\n{after}:"]
+            lines += [
+                f"j {after}\n{function}:",
+                *(self.plain() for _ in range(9)),
+                f"ret\n{after}:",
+            ]
         return "\n".join([*lines, "li t0,0\nmv ra,s5\nli s5,0\nret"])
 
 
@@ -114,13 +170,38 @@ def final_states(versions, folder):
         code = to_bytes(lines)
         (folder / f"{number}.bin").write_bytes(code + bytes(len(code) % 4))
     runs = "\n".join(f'run "{number}.bin"' for number in range(len(versions)))
-    cross("gcc", "-march=rv32im", "-misa-spec=2.2", "-mabi=ilp32", "-mno-relax", "-nostdlib",
-          "-Wl,-Ttext=0x80000000,-e0x80000000,--nmagic", "-xassembler", "-", "-o", "all.elf",
-          input=HARNESS.replace("{runs}", runs), cwd=folder)
-    output = run("qemu-system-riscv32", "-M", "virt", "-bios", "none", "-nodefaults", "-display",
-                 "none", "-serial", "stdio", "-kernel", folder / "all.elf", text=False).stdout
+    cross(
+        "gcc",
+        "-march=rv32im",
+        "-misa-spec=2.2",
+        "-mabi=ilp32",
+        "-mno-relax",
+        "-nostdlib",
+        "-Wl,-Ttext=0x80000000,-e0x80000000,--nmagic",
+        "-xassembler",
+        "-",
+        "-o",
+        "all.elf",
+        input=HARNESS.replace("{runs}", runs),
+        cwd=folder,
+    )
+    output = run(
+        "qemu-system-riscv32",
+        "-M",
+        "virt",
+        "-bios",
+        "none",
+        "-nodefaults",
+        "-display",
+        "none",
+        "-serial",
+        "stdio",
+        "-kernel",
+        folder / "all.elf",
+        text=False,
+    ).stdout
     assert len(output) == 1152 * len(versions)
-    return [output[start:start + 1152] for start in range(0, len(output), 1152)]
+    return [output[start : start + 1152] for start in range(0, len(output), 1152)]
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("RANDOM_RUNS", 4))))
@@ -131,8 +212,12 @@ def test_same_final_state(seed, tmp_path):
         original = to_hex(assemble(source))
         full = translate(original)
         assert len(to_bytes(full)) <= len(assemble(source, "rv32imc")) + 4 * source.count("la t0")
-        versions += [original, full, translate(original, "--profile", "course"),
-                     translate(full, command="expand")]
+        versions += [
+            original,
+            full,
+            translate(original, "--profile", "course"),
+            translate(full, command="expand"),
+        ]
     assert translate(versions[0], "--on", "qemu") == versions[1]
     states = final_states(versions, tmp_path)
     assert len(set(states)) == PROGRAMS_PER_RUN

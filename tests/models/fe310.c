@@ -273,7 +273,7 @@ void mmio_write(uint32_t address, uint32_t value)
     take_interrupt();
     if (address == TXDATA) {
         require(chip.tx.count < FIFO_SIZE, "room in the transmit FIFO");
-        chip.tx.bytes[chip.tx.count++] = (uint8_t)value;
+        chip.tx.bytes[chip.tx.count++ % FIFO_SIZE] = (uint8_t)value;
         return;
     }
     if (address == PLIC_CLAIM) {

@@ -16,10 +16,27 @@ def count_core(lines):
         words.write(struct.pack("<I", len(lines)) + to_bytes(lines))
         words.flush()
         with subprocess.Popen(
-                ["qemu-system-riscv32", "-M", "virt", "-bios", "none", "-nodefaults", "-display", "none",
-                 "-icount", "shift=0", "-serial", "stdio", "-kernel", BUILD / "tests" / "count_core.elf",
-                 "-device", f"loader,file={words.name},addr={ARENA_END},force-raw=on"],
-                stdin=subprocess.PIPE, stdout=subprocess.PIPE) as qemu:
+            [
+                "qemu-system-riscv32",
+                "-M",
+                "virt",
+                "-bios",
+                "none",
+                "-nodefaults",
+                "-display",
+                "none",
+                "-icount",
+                "shift=0",
+                "-serial",
+                "stdio",
+                "-kernel",
+                BUILD / "tests" / "count_core.elf",
+                "-device",
+                f"loader,file={words.name},addr={ARENA_END},force-raw=on",
+            ],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+        ) as qemu:
             answer = qemu.stdout.read(20)
             qemu.kill()
     return Counts(*struct.unpack("<5I", answer))

@@ -12,19 +12,33 @@ PICOLIBC = "/usr/lib/picolibc/riscv64-unknown-elf/lib/rv32im/ilp32/libc.a"
 @functools.cache
 def _all_of_picolibc():
     with tempfile.TemporaryDirectory() as folder:
-        cross("gcc", "-march=rv32im", "-mabi=ilp32", "-nostdlib", "-Wl,--whole-archive", PICOLIBC,
-              "-Wl,--no-whole-archive,--unresolved-symbols=ignore-all,-z,muldefs,-e0", "-lgcc",
-              "-o", "all.elf", cwd=folder)
+        cross(
+            "gcc",
+            "-march=rv32im",
+            "-mabi=ilp32",
+            "-nostdlib",
+            "-Wl,--whole-archive",
+            PICOLIBC,
+            "-Wl,--no-whole-archive,--unresolved-symbols=ignore-all,-z,muldefs,-e0",
+            "-lgcc",
+            "-o",
+            "all.elf",
+            cwd=folder,
+        )
         cross("objcopy", "-O", "binary", "-j", ".text", "all.elf", "all.bin", cwd=folder)
         return to_hex(Path(folder, "all.bin").read_bytes())
 
 
 def _leaves(word, index, count, calls_too):
     """Whether a branch, or with `calls_too` a jal, has its target outside the first `count`."""
-    if word & 0x7f == 0x63:
-        distance = (word >> 7 & 0x1e) | (word >> 20 & 0x7e0) | (word << 4 & 0x800) | -(word >> 31) << 12
-    elif word & 0x7f == 0x6f and calls_too:
-        distance = (word >> 20 & 0x7fe) | (word >> 9 & 0x800) | (word & 0xff000) | -(word >> 31) << 20
+    if word & 0x7F == 0x63:
+        distance = (
+            (word >> 7 & 0x1E) | (word >> 20 & 0x7E0) | (word << 4 & 0x800) | -(word >> 31) << 12
+        )
+    elif word & 0x7F == 0x6F and calls_too:
+        distance = (
+            (word >> 20 & 0x7FE) | (word >> 9 & 0x800) | (word & 0xFF000) | -(word >> 31) << 20
+        )
     else:
         return False
     return not 0 <= index + distance // 4 <= count
@@ -32,8 +46,10 @@ def _leaves(word, index, count, calls_too):
 
 @functools.cache
 def _slice(count, calls_too):
-    return ["00000013" if _leaves(int(line, 16), index, count, calls_too) else line
-            for index, line in enumerate(_all_of_picolibc()[:count])]
+    return [
+        "00000013" if _leaves(int(line, 16), index, count, calls_too) else line
+        for index, line in enumerate(_all_of_picolibc()[:count])
+    ]
 
 
 def real_code(count):
