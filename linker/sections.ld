@@ -2,7 +2,7 @@
  * instead of overwriting variables; the variables; and from the next page on, the arena. */
 ENTRY(_start)
 
-stack_size = 1280;
+stack_size = 1408;
 least_arena_size = 12K;
 
 SECTIONS

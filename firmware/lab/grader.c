@@ -63,6 +63,8 @@ static void grade_case(struct grading *grading)
         grading->sightings.comparator = sightings->comparator;
     trial->was_derailed |= sightings->derailed ||
                            (!trial->has_returned && trial->guest->crash.kind == FINDING_RA_LOST);
+    bool is_endless = !trial->has_returned && trial->guest->crash.kind == FINDING_ENDLESS;
+    trial->endless_in_a_row = is_endless ? trial->endless_in_a_row + 1 : 0;
     grading->has_returned |= trial->has_returned;
     if (trial->is_right)
         follow_fib_rate(trial);

@@ -39,7 +39,7 @@ void lab_serve(void)
         request.has_submission ? guest_receive(sizeof(struct trial)) : create_built_in();
     if (guest == NULL)
         return;
-    if (guest->check == NULL || guest->image.data_start - guest->image.code_end < LAB_LEAST_GAP)
+    if (guest->check == NULL || trial_free_memory(guest).size < LAB_LEAST_FREE)
         session_abandon();
     for (unsigned problem = 0; problem < PROBLEM_COUNT; problem++)
         if (request.tests & 1U << problem)

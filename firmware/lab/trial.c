@@ -13,11 +13,23 @@
 #define LEAST_BUDGET 200000U
 #define SORT_BUDGET_PER_PAIR 400U
 
+// After so many cases in a row that never end, a function gets only the least, until one does.
+#define PATIENCE 8U
+
 // The checker follows this many steps, which is all that qsort takes.
 #define LEAST_STEPS 3000U
 #define SORT_STEPS_PER_VALUE 300U
 
-// The gap holds, upward: heap, stack, the caller's frame, and the inputs among their guards.
+struct span trial_free_memory(const struct guest *guest)
+{
+    const struct load_request *image = &guest->image;
+    uint32_t gap_start = (image->code_end + 15) & ~15U;
+    if (lab_gap_serves(image->code_end, image->data_start))
+        return (struct span){gap_start, image->data_start - gap_start};
+    return (struct span){image->image_end, image->least_spare};
+}
+
+// Free memory holds, upward: heap, stack, the caller's frame, and the inputs among their guards.
 static uint32_t prepare_memory(struct trial *trial)
 {
     static const struct {
@@ -28,8 +40,9 @@ static uint32_t prepare_memory(struct trial *trial)
                               [PROBLEM_FIB] = {0, 1},
                               [PROBLEM_BSEARCH] = {4 * MOST_VALUES + 2 * GUARD_SIZE, 4}};
     struct guest *guest = trial->guest;
-    uint32_t bottom = (guest->image.code_end + 15) & ~15U;
-    uint32_t top = guest->image.data_start;
+    struct span free = trial_free_memory(guest);
+    uint32_t bottom = free.start;
+    uint32_t top = trial->inputs_end = free.start + free.size;
     uint32_t sp = (top - needs[trial->problem].input_size - GUEST_CALLERS_FRAME) & ~15U;
 
     guest->stack_limit = bottom + (sp - bottom) / 256 * 16 * needs[trial->problem].heap_sixteenths;
@@ -85,6 +98,8 @@ static uint32_t place_input(struct trial *trial, unsigned which, uint32_t offset
         plan->arguments = 4;
         plan->is_plain = true;
     }
+    if (trial->endless_in_a_row >= PATIENCE)
+        guest->budget = LEAST_BUDGET;
     guest->full_budget = guest->budget;
 }
 
@@ -92,7 +107,7 @@ static void begin_checking(const struct trial *trial, const struct check_plan *p
 {
     struct guest *guest = trial->guest;
     check_begin(guest, plan);
-    check_mark(guest, guest->stack_top, guest->image.data_start - guest->stack_top,
+    check_mark(guest, guest->stack_top, trial->inputs_end - guest->stack_top,
                MEMORY_OFF_LIMITS);
     for (unsigned i = 0; i < 2; i++)
         check_mark(guest, trial->inputs[i].start, trial->inputs[i].size, MEMORY_WRITTEN);

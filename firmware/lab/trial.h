@@ -19,7 +19,10 @@ struct trial {
     bool was_derailed; // in an earlier case, by a fault that has been named
     uint32_t fib_rate; // instructions allowed for each call that fib makes
 
+    uint32_t endless_in_a_row;
+
     struct span inputs[2];
+    uint32_t inputs_end; // of their guards
     uint32_t work; // the calls that this case of fib makes
 
     bool has_returned;
@@ -29,15 +32,15 @@ struct trial {
 
 // ---- trial.c ----
 
+// The part of the guest's memory that its image leaves free.
+struct span trial_free_memory(const struct guest *guest);
+
 // Runs the case from fresh memory, under the checker or on the processor alone.
 void trial_run(struct trial *trial, bool checked);
 
 // Calls a comparator, and returns the sign of its result; or NO_SIGN if it does not return.
 #define NO_SIGN 2
 int trial_compare(struct trial *trial, uint32_t comparator, int32_t left, int32_t right);
-
-// What surrounds the inputs and the caller's frame.
-#define CANARY 0xa5
 
 // ---- verdict.c ----
 

@@ -89,7 +89,7 @@ static struct verdict judge_string(struct trial *trial, const struct lab_case *s
 static struct verdict judge_canaries(const struct trial *trial)
 {
     const struct guest *guest = trial->guest;
-    for (uint32_t at = guest->stack_top; at < guest->image.data_start; at++) {
+    for (uint32_t at = guest->stack_top; at < trial->inputs_end; at++) {
         if (*(uint8_t *)memory_at(at) == CANARY ||
             at - trial->inputs[0].start < trial->inputs[0].size ||
             at - trial->inputs[1].start < trial->inputs[1].size)

@@ -5,15 +5,22 @@
 #include "lab/problems.h"
 #include "loader/wire.h"
 
-// A submission's code lies at the start of this much of the arena, and its data at the end. Between
-// them lie its heap, its stack and the inputs. So the stack has no page in common with the code,
-// which QEMU would slow down, and it has all the room that is left.
+#include <stdbool.h>
+
+// A submission has this much of the arena. Its heap, its stack and the inputs take the free part:
+// the gap between its code and its data, or else all that follows its data. QEMU slows down a page
+// that holds code, so the host lays the image out to keep the stack off those.
 static inline uint32_t lab_memory_size(uint32_t arena_size)
 {
     return arena_size > LARGE_ARENA ? 0x10000 : 0x2000;
 }
 
-#define LAB_LEAST_GAP 2560U
+#define LAB_LEAST_FREE 2560U
+
+static inline bool lab_gap_serves(uint32_t code_end, uint32_t data_start)
+{
+    return data_start - code_end >= LAB_LEAST_FREE + 16; // to align its start
+}
 
 // If there is a submission, the loader's part follows this.
 struct lab_request {

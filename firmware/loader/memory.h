@@ -8,6 +8,9 @@
 #include "rvc/isa.h"
 #include "rvc/rvc.h"
 
+// Fills memory that nothing should write.
+#define CANARY 0xa5
+
 // A guest's addresses are the chip's own.
 static inline void *memory_at(uint32_t address)
 {

@@ -5,6 +5,8 @@
 #include "loader/memory.h"
 #include "monitor/session.h"
 
+#include <string.h>
+
 _Static_assert(offsetof(struct guest, pc) == GUEST_PC, "switch.S");
 _Static_assert(offsetof(struct guest, trap_value) == GUEST_TRAP_VALUE, "switch.S");
 _Static_assert(offsetof(struct guest, monitor) == GUEST_MONITOR, "switch.S");
@@ -12,6 +14,8 @@ _Static_assert(offsetof(struct guest, monitor) == GUEST_MONITOR, "switch.S");
 uint32_t native_switch(struct guest *guest);
 void native_probe_pmp(void);
 void native_probe_speed(void);
+
+extern uint8_t bss_end[]; // from linker/sections.ld
 
 #define MISA_USER_MODE (1U << ('U' - 'A'))
 
@@ -101,6 +105,20 @@ static void fence_in(struct guest *guest)
     set_libc_window(guest, false);
 }
 
+// Without PMP, the unused bytes between the monitor's variables and the arena show whether a stack
+// has overflowed that far.
+static void set_canary(void)
+{
+    memset(bss_end, CANARY, (size_t)(arena_start - bss_end));
+}
+
+static void reboot_if_canary_died(void)
+{
+    for (const uint8_t *byte = bss_end; byte < arena_start; byte++)
+        if (*byte != CANARY)
+            __builtin_trap();
+}
+
 void native_init(struct guest *guest)
 {
     uint32_t counts;
@@ -109,6 +127,8 @@ void native_init(struct guest *guest)
                            guest->x[RV_A0] != 0;
     if (guest->has_user_mode)
         fence_in(guest);
+    else
+        set_canary();
     measure_speed(guest);
     guest->slice = FIRST_SLICE_TICKS;
 }
@@ -238,9 +258,8 @@ static enum guest_stop stop_for(struct guest *guest, uint32_t cause)
     return native_crash(guest, returned ? FINDING_BAD_RETURN : FINDING_BAD_JUMP, guest->pc);
 }
 
-enum guest_stop native_resume(struct guest *guest)
+static enum guest_stop run_to_stop(struct guest *guest)
 {
-    guest->ran_natively = true;
     bool has_budget = guest->budget != GUEST_NO_BUDGET;
     for (;;) {
         if (has_budget)
@@ -253,4 +272,13 @@ enum guest_stop native_resume(struct guest *guest)
         if (!absorb(guest, cause))
             return stop_for(guest, cause);
     }
+}
+
+enum guest_stop native_resume(struct guest *guest)
+{
+    guest->ran_natively = true;
+    enum guest_stop stop = run_to_stop(guest);
+    if (!guest->has_user_mode && stop != GUEST_ECALL)
+        reboot_if_canary_died();
+    return stop;
 }

@@ -107,6 +107,14 @@ static bool take_event(struct marking *marking, struct error *error)
     return true;
 }
 
+static bool load(const struct marker *marker, const struct binary *binary, struct error *error)
+{
+    uint32_t rest = lab_memory_size(marker->firmware.arena_size) - (binary->end - binary->start);
+    struct load_options options = {LOAD_CHECKED, rest, rest};
+    bool fits;
+    return loader_send(marker->device, binary, &options, &fits, error) && fits;
+}
+
 static bool run_pending(struct marking *marking, struct error *error)
 {
     struct device *device = marking->marker->device;
@@ -117,11 +125,7 @@ static bool run_pending(struct marking *marking, struct error *error)
     device_write_u8(device, REQUEST_LAB);
     device_write(device, &request, sizeof request);
 
-    bool fits = true;
-    if (binary != nullptr &&
-        (!loader_send(device, binary, &(struct load_options){.flags = LOAD_CHECKED}, &fits,
-                      error) ||
-         !fits))
+    if (binary != nullptr && !load(marking->marker, binary, error))
         return false;
     while (marking->pending != 0)
         if (!take_event(marking, error))
@@ -155,9 +159,9 @@ static struct binary *build(struct marker *marker, const char *path, struct grad
     if (binary == nullptr)
         return nullptr;
     uint32_t room = lab_memory_size(marker->firmware.arena_size);
-    uint64_t needed = (uint64_t)binary->end - binary->start + LAB_LEAST_GAP -
-                      (binary->data_start - binary->code_end);
-    if (needed <= room && binary->end - binary->start <= room)
+    bool has_gap = lab_gap_serves(binary->code_end, binary->data_start);
+    uint64_t needed = (uint64_t)binary->end - binary->start + (has_gap ? 0 : LAB_LEAST_FREE);
+    if (needed <= room)
         return binary;
     loader_explain_size(marker->device, needed, room, error);
     error_prefix(error, "%s: ", path);

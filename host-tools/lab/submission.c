@@ -4,6 +4,7 @@
 #include "toolchain/toolchain.h"
 
 constexpr size_t LONGEST_NAME = 80;
+constexpr uint32_t MOST_DATA_AT_TOP = 1024;
 
 // For a file that uses the flags without defining them. It may still define them.
 static const char *const test_flags[] = {"--defsym=TEST_SORT=1", "--defsym=TEST_STRCONCAT=2",
@@ -57,6 +58,16 @@ static void explain_comment(struct error *error)
               message);
 }
 
+// Data at the top of memory leaves the stack a page without code only if it is small and holds none.
+static bool suits_the_top(const struct binary *binary)
+{
+    for (unsigned problem = 0; problem < PROBLEM_COUNT; problem++)
+        if (submission_entry(binary, problem) >= binary->data_start)
+            return false;
+    return binary->end - binary->data_start <= MOST_DATA_AT_TOP &&
+           lab_gap_serves(binary->code_end, binary->data_start);
+}
+
 struct binary *submission_build(const char *path, const struct firmware *firmware,
                                 struct engine *compress_with, struct grade *grade,
                                 struct error *error)
@@ -70,7 +81,8 @@ struct binary *submission_build(const char *path, const struct firmware *firmwar
                           .allow_missing = true,
                           .compress_with = compress_with,
                           .data_end =
-                              firmware->arena_address + lab_memory_size(firmware->arena_size)};
+                              firmware->arena_address + lab_memory_size(firmware->arena_size),
+                          .accepts_gap = suits_the_top};
     struct binary *binary = toolchain_build(&build, error);
     if (binary == nullptr) {
         explain_comment(error);

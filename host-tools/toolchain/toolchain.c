@@ -21,6 +21,20 @@ static bool compress_object(const struct build *build, size_t source_index,
     return written;
 }
 
+static struct binary *lay_out(const struct build *build, struct workspace *workspace,
+                              struct error *error)
+{
+    size_t warned = workspace->warnings->len;
+    struct binary *binary = link_objects(build, workspace, error);
+    if (binary == nullptr || build->data_end == 0 || build->accepts_gap(binary))
+        return binary;
+    binary_free(binary);
+    g_string_truncate(workspace->warnings, warned);
+    struct build without_gap = *build;
+    without_gap.data_end = 0;
+    return link_objects(&without_gap, workspace, error);
+}
+
 static struct binary *build_in(const struct build *build, struct workspace *workspace,
                                struct error *error)
 {
@@ -28,7 +42,7 @@ static struct binary *build_in(const struct build *build, struct workspace *work
         if (!compile_source(build, i, workspace, error))
             return nullptr;
     size_t warned = workspace->warnings->len;
-    struct binary *binary = link_objects(build, workspace, error);
+    struct binary *binary = lay_out(build, workspace, error);
     if (binary == nullptr || build->compress_with == nullptr)
         return binary;
 
@@ -38,7 +52,7 @@ static struct binary *build_in(const struct build *build, struct workspace *work
     for (size_t i = 0; i < build->source_count; i++)
         if (!compress_object(build, i, workspace, error))
             return nullptr;
-    binary = link_objects(build, workspace, error);
+    binary = lay_out(build, workspace, error);
     if (binary != nullptr)
         binary->original_text_size = original_size;
     return binary;

@@ -28,8 +28,11 @@ struct build {
     bool sandboxed;               // the sources are a stranger's: see sandbox.h
     bool allow_missing;           // a name that nothing defines becomes a veneer that traps
     struct engine *compress_with; // or NULL
-    uint32_t
-        data_end; // if not 0, data is put just below this address, leaving a gap after the code
+
+    // If data_end is not 0, data is put just below it, which leaves a gap after the code. If
+    // accepts_gap then says no, the program is linked again without one.
+    uint32_t data_end;
+    bool (*accepts_gap)(const struct binary *binary);
 };
 
 // A program's own definitions win over the firmware's. One that is too large still links.
