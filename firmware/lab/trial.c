@@ -24,7 +24,7 @@ struct span trial_free_memory(const struct guest *guest)
 {
     const struct load_request *image = &guest->image;
     uint32_t gap_start = (image->code_end + 15) & ~15U;
-    if (lab_gap_serves(image->code_end, image->data_start))
+    if (image->least_spare < LAB_LEAST_FREE && lab_gap_serves(image->code_end, image->data_start))
         return (struct span){gap_start, image->data_start - gap_start};
     return (struct span){image->image_end, image->least_spare};
 }
@@ -107,8 +107,7 @@ static void begin_checking(const struct trial *trial, const struct check_plan *p
 {
     struct guest *guest = trial->guest;
     check_begin(guest, plan);
-    check_mark(guest, guest->stack_top, trial->inputs_end - guest->stack_top,
-               MEMORY_OFF_LIMITS);
+    check_mark(guest, guest->stack_top, trial->inputs_end - guest->stack_top, MEMORY_OFF_LIMITS);
     for (unsigned i = 0; i < 2; i++)
         check_mark(guest, trial->inputs[i].start, trial->inputs[i].size, MEMORY_WRITTEN);
 }

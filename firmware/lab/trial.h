@@ -23,7 +23,7 @@ struct trial {
 
     struct span inputs[2];
     uint32_t inputs_end; // of their guards
-    uint32_t work; // the calls that this case of fib makes
+    uint32_t work;       // the calls that this case of fib makes
 
     bool has_returned;
     bool is_right; // as far as the course looks

@@ -8,7 +8,7 @@
 #include <stdbool.h>
 
 // A submission has this much of the arena. Its heap, its stack and the inputs take the free part:
-// the gap between its code and its data, or else all that follows its data. QEMU slows down a page
+// all that follows its data, or else the gap between its code and its data. QEMU slows down a page
 // that holds code, so the host lays the image out to keep the stack off those.
 static inline uint32_t lab_memory_size(uint32_t arena_size)
 {

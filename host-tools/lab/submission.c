@@ -58,7 +58,8 @@ static void explain_comment(struct error *error)
               message);
 }
 
-// Data at the top of memory leaves the stack a page without code only if it is small and holds none.
+// Data at the top of memory leaves the stack a page without code only if it is small and holds
+// none.
 static bool suits_the_top(const struct binary *binary)
 {
     for (unsigned problem = 0; problem < PROBLEM_COUNT; problem++)
