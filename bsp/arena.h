@@ -23,7 +23,7 @@ void arena_set_heap(void *start, void *end);
 
 static inline size_t arena_size(void)
 {
-    return (size_t)(arena_end - arena_start);
+    return (uintptr_t)arena_end - (uintptr_t)arena_start;
 }
 
 #endif

@@ -23,12 +23,12 @@ static uint32_t count_bits(uint32_t set)
 
 static struct displaced *displaced_by(struct call *call)
 {
-    return (struct displaced *)(void *)call - count_bits(call->changed & KEPT_REGISTERS);
+    return (struct displaced *)call - count_bits(call->changed & KEPT_REGISTERS);
 }
 
 static struct call *caller_of(const struct check *check, struct call *call)
 {
-    return call == check->first_call ? NULL : (struct call *)(void *)displaced_by(call) - 1;
+    return call == check->first_call ? NULL : (struct call *)displaced_by(call) - 1;
 }
 
 static uint32_t changed_since_entry(const struct guest *guest)

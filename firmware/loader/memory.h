@@ -80,7 +80,9 @@ RV_INLINE uint32_t access_address(const struct guest *guest, uint32_t word)
 // Extends what a load has read, by its sign or by zeros.
 RV_INLINE uint32_t access_extend(uint32_t word, uint32_t bits)
 {
-    return rv_funct3(word) < RV_WORD ? (uint32_t)rv_signed(bits, 8 * access_size(word)) : bits;
+    return rv_funct3(word) == RV_BYTE   ? (uint32_t)rv_signed(bits, 8)
+           : rv_funct3(word) == RV_HALF ? (uint32_t)rv_signed(bits, 16)
+                                        : bits;
 }
 
 // Does what the load or store does, at any alignment. The caller has checked the address.

@@ -109,12 +109,12 @@ static void fence_in(struct guest *guest)
 // has overflowed that far.
 static void set_canary(void)
 {
-    memset(bss_end, CANARY, (size_t)(arena_start - bss_end));
+    memset(bss_end, CANARY, (uint32_t)arena_start - (uint32_t)bss_end);
 }
 
 static void reboot_if_canary_died(void)
 {
-    for (const uint8_t *byte = bss_end; byte < arena_start; byte++)
+    for (const uint8_t *byte = bss_end; (uint32_t)byte < (uint32_t)arena_start; byte++)
         if (*byte != CANARY)
             __builtin_trap();
 }

@@ -150,7 +150,7 @@ bool step_many(struct guest *guest, uint32_t count, enum guest_stop *stop)
     *stop = GUEST_CRASHED;
     for (; count > 0 && guest->pc != GUEST_RETURN_ADDRESS && check->mode == CHECK_STEPPING;
          count--) {
-        if (!memory_can_run(guest, guest->pc))
+        if (guest->pc % 2 != 0 || !memory_can_run(guest, guest->pc))
             return checker_crash(guest, FINDING_BAD_JUMP, guest->pc);
         struct instruction instruction = memory_fetch(guest->pc);
         uint32_t next = guest->pc + instruction.size;

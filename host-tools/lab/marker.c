@@ -64,7 +64,7 @@ static void finish_problem(struct marking *marking)
         g_autofree char *sentence = g_utf8_make_valid(raw, -1);
         GPtrArray *list = finding->kind < FINDING_FIRST_NOTE ? problem->faults : problem->notes;
         if (!g_ptr_array_find_with_equal_func(list, sentence, g_str_equal, nullptr))
-            g_ptr_array_add(list, g_steal_pointer(&sentence));
+            g_ptr_array_add(list, g_strdup(sentence));
     }
     g_array_set_size(marking->findings, 0);
     marking->pending &= marking->pending - 1;
@@ -173,12 +173,15 @@ static uint32_t problems_present(const struct binary *binary, struct grade *grad
 {
     uint32_t present = grade->tests;
     for (unsigned problem = 0; problem < PROBLEM_COUNT && binary != nullptr; problem++) {
-        if (grade_includes(grade, problem) && submission_entry(binary, problem) == 0) {
-            present &= ~(1U << problem);
-            g_ptr_array_add(grade->problems[problem].faults,
-                            g_strdup_printf("%s is missing: no label has that name",
-                                            problem_function(problem)));
-        }
+        uint32_t entry = submission_entry(binary, problem);
+        if (!grade_includes(grade, problem) || (entry != 0 && entry % 2 == 0))
+            continue;
+        present &= ~(1U << problem);
+        g_ptr_array_add(grade->problems[problem].faults,
+                        g_strconcat(problem_function(problem),
+                                    entry == 0 ? " is missing: no label has that name"
+                                               : " lies at an odd address: put .balign 4 before it",
+                                    nullptr));
     }
     return present;
 }
@@ -195,6 +198,8 @@ bool marker_grade(struct marker *marker, const char *path, struct grade *grade, 
     struct binary *binary = path != nullptr ? build(marker, path, grade, error) : nullptr;
     if (path != nullptr && binary == nullptr) {
         grade->refusal = g_utf8_make_valid(error->message, -1);
+        if (marker->options->compress)
+            marker_close(marker); // the link may be what failed
         return true;
     }
     if (tests == 0 && binary != nullptr)

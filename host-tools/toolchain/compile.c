@@ -99,38 +99,57 @@ static bool refuse_include(const struct compilation *job, const char *name, stru
                 place->str, name);
 }
 
-static bool check_includes(const struct compilation *job, struct error *error)
+// Runs gcc, and has it list the files that it read. It does so after ordinary errors too. Returns
+// NULL if there is no list.
+static char *run_and_list(const struct compilation *job, struct tool *gcc, bool *succeeded,
+                          struct error *error)
 {
-    AUTO_TOOL gcc = new_gcc(job, "includes");
     g_autofree char *path = workspace_path(job->workspace, "rules");
     // -MP leaves out the first file, which it takes for the source.
-    tool_add(&gcc, "-M", "-MG", "-MP", "-include", "/dev/null", "-MT", "all", "-MF", path);
-    if (!workspace_write(job->workspace, "rules", "", 0, error))
-        return false;
-
-    // The list is written after ordinary errors too, and the real run repeats those.
-    size_t warned = job->workspace->warnings->len;
-    if (!tool_run(&gcc, job->workspace, error) && !gcc.started)
-        return false;
-    g_string_truncate(job->workspace->warnings, warned);
+    tool_add(gcc, "-MP", "-include", "/dev/null", "-MT", "all", "-MF", path);
+    *succeeded = workspace_write(job->workspace, "rules", "", 0, error) &&
+                 tool_run(gcc, job->workspace, error);
     g_autofree char *rules = nullptr;
     gsize size = 0;
-    if (!g_file_get_contents(path, &rules, &size, nullptr) || size == 0 ||
-        size > SANDBOXED_SIZE_LIMIT)
-        return fail(error, "%s: the preprocessor gave up on an #include or an endless macro",
-                    job->source->path);
+    bool is_whole = g_file_get_contents(path, &rules, &size, nullptr) && size > 0 &&
+                    size <= SANDBOXED_SIZE_LIMIT;
+    return is_whole ? g_strdup(rules) : nullptr;
+}
+
+// What gcc said may quote anything, so only a second run that passes over missing files tells why.
+static bool explain_giving_up(const struct compilation *job, struct error *error)
+{
+    AUTO_TOOL gcc = new_gcc(job, "assembly");
+    tool_add(&gcc, "-M", "-MG");
+    bool succeeded;
+    g_autofree char *rules = run_and_list(job, &gcc, &succeeded, error);
+    g_autofree char *forbidden =
+        rules != nullptr ? sandbox_forbidden_include(rules, job->folder) : nullptr;
+    if (forbidden != nullptr)
+        return refuse_include(job, forbidden, error);
+    return fail(error, "%s: Error: the preprocessor gave up on an #include or an endless macro",
+                job->source->path);
+}
+
+static bool run_sandboxed(const struct compilation *job, struct tool *gcc, struct error *error)
+{
+    tool_add(gcc, "-MD");
+    bool succeeded;
+    g_autofree char *rules = run_and_list(job, gcc, &succeeded, error);
+    if (rules == nullptr)
+        return gcc->started && explain_giving_up(job, error);
     g_autofree char *forbidden = sandbox_forbidden_include(rules, job->folder);
-    return forbidden == nullptr || refuse_include(job, forbidden, error);
+    return forbidden != nullptr ? refuse_include(job, forbidden, error) : succeeded;
 }
 
 static bool run_gcc(struct compilation *job, struct error *error)
 {
-    if (job->build->sandboxed && !check_includes(job, error))
-        return false;
     AUTO_TOOL gcc = new_gcc(job, "assembly");
     tool_add(&gcc, job->source->language == LANGUAGE_C ? "-S" : "-E");
+    bool succeeded = job->build->sandboxed ? run_sandboxed(job, &gcc, error)
+                                           : tool_run(&gcc, job->workspace, error);
     job->text = "assembly";
-    return tool_run(&gcc, job->workspace, error);
+    return succeeded;
 }
 
 static bool inline_files(const struct compilation *job, struct error *error)

@@ -4,6 +4,7 @@
 
 // In a sentence, {f} is the function, {r} the register, {o} the register in `detail`, {a} the
 // address, {n} the number and {c} the place in `detail`, and {l} says which libc function did it.
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): each has a designator
 static const char *const sentences[FINDING_KINDS] = {
     [FINDING_NOT_RESTORED] = "{f} changes {r} and returns without restoring it",
     [FINDING_SWAPPED] = "{f} restores {r} with the value that {o} had: the saves and restores are "
@@ -49,6 +50,7 @@ static const char *const sentences[FINDING_KINDS] = {
     [FINDING_NO_QSORT] = "{f} never calls qsort",
     [FINDING_NOT_RECURSIVE] = "{f} is not recursive: it never calls or jumps to itself",
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 struct scene {
     const struct finding *finding;

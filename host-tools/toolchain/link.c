@@ -99,7 +99,7 @@ static void list_undefined(GPtrArray *names, const char *messages)
          g_match_info_next(match, nullptr)) {
         g_autofree char *name = g_match_info_fetch(match, 1);
         if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, nullptr))
-            g_ptr_array_add(names, g_steal_pointer(&name));
+            g_ptr_array_add(names, g_strdup(name));
     }
 }
 
@@ -178,6 +178,6 @@ struct binary *link_objects(const struct build *build, struct workspace *workspa
     g_autoptr(GBytes) file = linked ? workspace_read(workspace, "program", error) : nullptr;
     struct binary *binary = file != nullptr ? binary_open(file, error) : nullptr;
     if (binary != nullptr)
-        g_ptr_array_extend_and_steal(binary->missing, g_steal_pointer(&missing));
+        g_ptr_array_extend_and_steal(binary->missing, g_ptr_array_ref(missing));
     return binary;
 }

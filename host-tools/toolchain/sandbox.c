@@ -168,10 +168,11 @@ static void inline_text(struct inliner *inliner, const char *text, size_t size, 
 
 GString *sandbox_inline_files(const char *text, size_t size, const char *folder)
 {
-    g_autoptr(GRegex) directive = g_regex_new(
-        "^(?<before>\\s*(?:[\\w.$]+:\\s*)*)\\.(?<kind>include|incbin)\\s*\"(?<name>[^\"\\\\]*)\""
-        "(?:\\s*,\\s*(?<skip>\\d\\w*)(?:\\s*,\\s*(?<count>\\d\\w*))?)?(?<after>.*)",
-        G_REGEX_RAW | G_REGEX_CASELESS, 0, nullptr);
+    g_autoptr(GRegex) directive =
+        g_regex_new("(?i)^(?<before>\\s*(?:[\\w.$]+:\\s*)*)\\.(?<kind>include|incbin)\\s*\"(?<name>"
+                    "[^\"\\\\]*)\""
+                    "(?:\\s*,\\s*(?<skip>\\d\\w*)(?:\\s*,\\s*(?<count>\\d\\w*))?)?(?<after>.*)",
+                    G_REGEX_RAW, 0, nullptr);
     g_autoptr(GRegex) marker =
         g_regex_new("^# (?<line>\\d+) \"(?<name>(?:[^\"\\\\]|\\\\.)*+)\"", G_REGEX_RAW, 0, nullptr);
     struct inliner inliner = {g_string_new(""), folder, INLINED_BYTES_LIMIT, directive, marker};

@@ -1,8 +1,8 @@
 // Keeps a stranger's source from the host's files. It may use those in its own folder or below, and
 // the toolchain's headers. Nothing here needs privileges or a particular kernel:
 //
-//  - The preprocessor first only lists what it would include. If any of that lies elsewhere, it is
-//    not run again, and nothing that it said is shown.
+//  - The preprocessor lists the files that it read. If any lies elsewhere, or there is no list, all
+//    that it made and said is thrown away.
 //  - The assembler gets one file descriptor beyond the standard three, which its output takes. So
 //  it
 //    can open nothing, however a macro spells the directive, and we put in the files that it may
@@ -12,7 +12,7 @@
 
 #include <glib.h>
 
-// `rules` is what gcc -M -MG -MP -include /dev/null wrote, running in `folder`. Returns the first
+// `rules` is what gcc -MD -MP -include /dev/null wrote, running in `folder`. Returns the first
 // file in it that is not allowed, to be freed with g_free; or NULL.
 char *sandbox_forbidden_include(const char *rules, const char *folder);
 

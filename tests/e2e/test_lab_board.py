@@ -6,14 +6,16 @@ import subprocess
 import pytest
 
 from support.board import Board, read_until
-from support.lab import ENDLESS, FIB, RIGHT, STRCONCAT, Grade, deep_in_fib, edited, submission, write
+from support.lab import (ENDLESS, FIB, RIGHT, STRCONCAT, Grade, deep_in_fib, edited, submission,
+                         write)
 from support.tools import HALFWORD, halfword, translate
 
 WRECKERS = {
     "endless": ENDLESS,
     "overflows": submission(fib=edited(FIB, ("ble a0, t0, fib_done", ""))),
     "overflows-late": submission(fib=deep_in_fib("1: addi sp, sp, -16; sw ra, 0(sp); j 1b")),
-    "fills-ram": submission(fib="asm_fib: li t0, 0x80000000\n1: sw t0, 0(t0); addi t0, t0, 4; j 1b"),
+    "fills-ram": submission(
+        fib="asm_fib: li t0, 0x80000000\n1: sw t0, 0(t0); addi t0, t0, 4; j 1b"),
     "breaks-malloc": submission(strconcat=edited(STRCONCAT, ("mv a0, s4; lw ra", """
         li t0, -1; sw t0, -4(s4); sw t0, -8(s4); mv a0, s4; call free
         la t0, _impure_ptr; sw zero, 0(t0); mv a0, s4; lw ra"""))),

@@ -85,7 +85,8 @@ KEPT_REGISTERS = [
 ]
 
 SCRATCH_REGISTERS = [
-    search("t3-across-recursion", ("call asm_bsearch", "li t3, 0; call asm_bsearch; add a0, a0, t3"),
+    search("t3-across-recursion",
+           ("call asm_bsearch", "li t3, 0; call asm_bsearch; add a0, a0, t3"),
            says=[r"asm_bsearch uses t3 after the call at lab.S:\d+, but a call may change t3"],
            results=RIGHT_RESULTS),
     search("key-across-recursion", ("call asm_bsearch", "call asm_bsearch; beqz a1, search_done"),

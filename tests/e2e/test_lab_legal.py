@@ -31,7 +31,8 @@ HABITS = {
         STRCONCAT, ("call memcpy         /* a */; add a0, s4, s2", "call strcpy"),
         ("call memcpy         /* b */", "call strcat")),
     "strconcat: strdup and realloc": edited(
-        STRCONCAT, ("call malloc", "sw a0, 0(sp); mv a0, s0; call strdup; lw a1, 0(sp); call realloc")),
+        STRCONCAT, ("call malloc", "sw a0, 0(sp); mv a0, s0; call strdup; "
+                    "lw a1, 0(sp); call realloc")),
     "strconcat: its own strlen, which keeps t3": edited(
         STRCONCAT, ("mv s1, a1", "mv s1, a1; mv t3, a1"), ("mv a0, s1", "mv a0, t3"),
         ("call strlen", "call length")) + """
@@ -47,7 +48,8 @@ length: mv t0, a0
     ) + '.section .rodata\nformat: .string "got %s\\n"\n',
     "fib: jal as a goto": edited(FIB, ("ble a0, t0, fib_done", "bgt a0, t0, 1f; jal fib_done\n1:"),
                                  ("add a0, a0, s1", "add a0, a0, s1; jal ra, fib_done")),
-    "fib: jal as a goto, before the calls": edited(FIB, ("mv s0, a0", "jal deeper\ndeeper: mv s0, a0")),
+    "fib: jal as a goto, before the calls": edited(
+        FIB, ("mv s0, a0", "jal deeper\ndeeper: mv s0, a0")),
     "fib: t-registers saved by the caller": edited(
         FIB, ("mv s1, a0", "mv t1, a0; sw t1, 0(sp)"),
         ("add a0, a0, s1", "lw t1, 0(sp); add a0, a0, t1")),
@@ -185,7 +187,8 @@ LEVELS = ["-O0", "-O1", "-O2", "-O3", "-Os", "-Oz", "-Og", "-Os -msave-restore"]
 ], ids=lambda value: value if isinstance(value, str) else value[0])
 def test_compiled_code_has_no_fault(tmp_path, compiler, options):
     text = run(*compiler, "-march=rv32im", "-mabi=ilp32", *options.split(), "-isystem",
-               BUILD / "share/halfword/libc/include", "-S", "-xc", "-", "-o", "-", input=IN_C).stdout
+               BUILD / "share/halfword/libc/include", "-S", "-xc", "-", "-o", "-",
+               input=IN_C).stdout
     grade = Grade(write(tmp_path, text))
     assert (grade.score, grade.faults) == (100, []), grade.text
     assert all("not recursive" in note for note in grade.notes)

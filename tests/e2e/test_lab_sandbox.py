@@ -30,6 +30,7 @@ AS_NAME = ".data\n.global login_name\nlogin_name:\n{}\n.byte 0\n.text\n"
     '#include "nested.h"',
     '#include <../../../../../../../../../../../..{secret}>',
     '#define WHERE "{secret}"\n#include WHERE',
+    '.if __COUNTER__\n.endif\n#if __COUNTER__\n#include "{secret}"\n#endif',
     '#import "{secret}"',
     '#include "{secret}"\n#include WORD',
     '#line 1 "{secret}"\n#error',

@@ -1,4 +1,5 @@
 // The sandbox reads a stranger's assembly text, and the preprocessor's list of what it includes.
+#include "base/paths.h"
 #include "toolchain/sandbox.h"
 
 #include <stdint.h>
@@ -9,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     // The seeds include each other. This file lies outside their folder, and must never get in.
-    static const char folder[] = "tests/fuzz/seeds/sandbox";
+    g_autofree char *folder = resource_path("../../../tests/fuzz/seeds/sandbox");
     static const char outside[] = "The sandbox reads a stranger's";
     g_autofree char *text = g_strndup((const char *)data, size);
     g_autoptr(GString) whole = sandbox_inline_files((const char *)data, size, folder);
