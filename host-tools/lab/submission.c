@@ -78,6 +78,7 @@ struct binary *submission_build(const char *path, const struct firmware *firmwar
     struct build build = {.firmware = firmware,
                           .sources = &source,
                           .source_count = 1,
+                          .use_rvc = compress_with == nullptr,
                           .sandboxed = true,
                           .allow_missing = true,
                           .compress_with = compress_with,

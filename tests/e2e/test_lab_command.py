@@ -54,6 +54,18 @@ def test_the_template_assembles_and_shows_its_failed_cases():
     assert len(problems_in(done.stdout)) == 4 and done.stderr == ""
 
 
+def test_the_manuals_first_attempt_goes_as_it_says(tmp_path):
+    attempt, faults, scores = re.findall(r"```\w*\n(.*?)```", (ROOT / "docs/lab.md").read_text(),
+                                         re.S)[1:4]
+    done = halfword("lab", "--tests", "fib", write(tmp_path, attempt), status=1)
+    assert set(faults.splitlines()) <= set(done.stdout.splitlines())
+    mended = edited(attempt, ("t1", "s1"),
+                    ("sw      ra", "sw s0, 0(sp); sw s1, 4(sp); sw ra"),
+                    ("lw      ra", "lw s0, 0(sp); lw s1, 4(sp); lw ra"))
+    done = halfword("lab", "--tests", "fib", write(tmp_path, mended))
+    assert (done.stdout + done.stderr).endswith(scores)
+
+
 def test_the_expected_values_are_right(tmp_path):
     """Every case fails here, so all are shown, and Python works each of them out again."""
     text = re.sub(r"j asm_\w+", "unimp", ENDLESS)
@@ -119,6 +131,11 @@ def test_a_missing_function_fails_only_its_own_problem(tmp_path):
     assert "asm_sort_int needs asm_cmp, which is not defined" in grade.text
 
 
+def test_a_function_at_an_odd_address_is_not_run(tmp_path):
+    assert Grade(write(tmp_path, ".byte 0\nasm_fib: ret\n"), "--tests", "fib").faults == [
+        "asm_fib lies at an odd address: put .balign 4 before it"]
+
+
 @pytest.mark.parametrize("line, message", [
     ("addi a0, a0", "Error: illegal operands"),
     ("# if n is 0, return", "hint: the preprocessor"),
@@ -138,9 +155,11 @@ def test_an_error_names_the_students_line(tmp_path, line, message):
     BSEARCH.rstrip().encode(),
     b"// caf\xe9, don't\n# it's Latin-1\n" + BSEARCH.encode(),
     (".data\n" + BSEARCH).encode(),
+    ('.string "abcdef"\n.align 2\n' + BSEARCH).encode(),
     ('.section .time_critical.search, "ax"\n' + BSEARCH).encode(),
     (".data\n.space 900\n.bss\n.balign 256\n.space 600\n.text\n" + BSEARCH).encode(),
-], ids=["bom", "crlf", "no-newline", "latin-1", "in-data", "own-section", "much-data"])
+], ids=["bom", "crlf", "no-newline", "latin-1", "in-data", "text-in-code", "own-section",
+        "much-data"])
 def test_a_file_is_taken_as_people_save_it(tmp_path, content):
     path = tmp_path / "-@ \"odd\" é.S"
     path.write_bytes(content)
