@@ -127,6 +127,8 @@ void checker_let_run(struct guest *guest, bool is_plain_call)
     struct check *check = guest->check;
     check->mode = CHECK_AT_SPEED;
     if (is_plain_call) {
+        for (unsigned reg = RV_A0; reg < RV_A0 + check->plan.arguments; reg++)
+            checker_depends_on(guest, reg);
         check->undefined[RV_A0] = 0;
         mark_written(guest, check->shadow_start, guest->stack_limit);
         mark_written(guest, guest->stack_top + GUEST_CALLERS_FRAME, guest->memory_end);

@@ -24,7 +24,8 @@ struct check_plan {
     // After this many steps, nested calls run at full speed and are checked only at their ends.
     // After four times as many, so does all the rest.
     uint32_t steps;
-    // The first function returns nothing in a1, and is passed no pointer into the stack.
+    // The first function needs all its arguments, none of which points into the stack, and returns
+    // nothing in a1.
     bool is_plain;
 };
 

@@ -193,6 +193,12 @@ def test_a_finding_is_said_once_with_both_lines(tmp_path):
     assert grade.score == 1.67  # fib(0) and fib(1) make no call
 
 
+def test_a_harmless_looking_fault_fails_the_long_cases_too(tmp_path):
+    text = edited(FIB, ("addi a0, s0, -2", "sub a0, s0, t0; sub a0, a0, t0"))
+    grade = Grade(write(tmp_path, text), "--tests", "fib")
+    assert (grade.results_only, grade.score) == (25, 1.67)
+
+
 @pytest.mark.parametrize("board", ["sifive_e", "virt", "hifive1", "hifive1-revb"])
 @pytest.mark.parametrize("misdeed, cause", [
     ("1: j 1b", "does not return"),
