@@ -46,16 +46,22 @@ static void mark_function(const struct binary *binary, const char *name)
         binary_mark_function(binary, symbol->address);
 }
 
-static void explain_comment(struct error *error)
+// For the errors whose cause a student cannot see.
+static void add_hints(struct error *error)
 {
-    if (!g_regex_match_simple("error: .*(#|preprocessor|macro names|expression)", error->message,
-                              G_REGEX_RAW, 0))
-        return;
-    g_autofree char *message = g_strdup(error->message);
-    error_set(error,
-              "%s\nhint: the preprocessor takes a comment such as `# if` or `# else` for its own; "
-              "start it with // instead",
-              message);
+    static const struct {
+        const char *pattern, *hint;
+    } hints[] = {
+        {"error: .*(#(?!error)|preprocessor|macro names|expression)",
+         "the preprocessor takes a comment such as `# if` for its own; start it with // instead"},
+        {"Error: .*`.*[\\x80-\\xff]",
+         "that line has a space or a dash that is not ASCII, as pasted text may; type it again"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(hints); i++) {
+        g_autofree char *message = g_strdup(error->message);
+        if (g_regex_match_simple(hints[i].pattern, message, G_REGEX_RAW, 0))
+            error_set(error, "%s\nhint: %s", message, hints[i].hint);
+    }
 }
 
 // Data at the top of memory leaves the stack a page without code only if it is small and holds
@@ -87,7 +93,7 @@ struct binary *submission_build(const char *path, const struct firmware *firmwar
                           .accepts_gap = suits_the_top};
     struct binary *binary = toolchain_build(&build, error);
     if (binary == nullptr) {
-        explain_comment(error);
+        add_hints(error);
         return nullptr;
     }
 

@@ -139,6 +139,7 @@ def test_a_function_at_an_odd_address_is_not_run(tmp_path):
 @pytest.mark.parametrize("line, message", [
     ("addi a0, a0", "Error: illegal operands"),
     ("# if n is 0, return", "hint: the preprocessor"),
+    ("\N{NO-BREAK SPACE}ret", "not ASCII"),
     ('#include "absent.h"', "absent.h is not a file"),
     ('.include "absent.inc"', "absent.inc is not a file"),
 ])
