@@ -46,11 +46,3 @@ const char *firmware_exported_name(const struct binary_symbol *symbol)
     return g_str_has_prefix(symbol->name, export_prefix) ? symbol->name + strlen(export_prefix)
                                                          : nullptr;
 }
-
-const struct binary_symbol *firmware_export(const struct firmware *firmware, const char *name)
-{
-    g_autofree char *marker = g_strconcat(export_prefix, name, nullptr);
-    return binary_symbol(firmware->binary, marker) != nullptr
-               ? binary_symbol(firmware->binary, name)
-               : nullptr;
-}

@@ -18,7 +18,4 @@ void firmware_close(struct firmware *firmware);
 // The name that a symbol made by GUEST_EXPORT stands for; NULL for any other symbol.
 const char *firmware_exported_name(const struct binary_symbol *symbol);
 
-// The symbol, if GUEST_EXPORT names it.
-const struct binary_symbol *firmware_export(const struct firmware *firmware, const char *name);
-
 #endif
