@@ -15,7 +15,7 @@ static void add_table(GArray *tables, const struct source *source, uint32_t at, 
 // What is wrong with the tables is left for debug_update() to report.
 void debug_survey(const struct image *image, GArray *tables, GArray *covered, GArray *landings)
 {
-    struct job job = {.before = image};
+    struct job job = {.before = image, .old_places = places_open(image)};
     g_auto(unwind_t) unwind = unwind_find(&job);
     for (unsigned i = 0; i < unwind.frames->len; i++) {
         const struct frame_table *table = &g_array_index(unwind.frames, struct frame_table, i);
@@ -43,4 +43,5 @@ void debug_survey(const struct image *image, GArray *tables, GArray *covered, GA
             }
         }
     }
+    places_close(&job.old_places);
 }

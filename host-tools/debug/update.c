@@ -2,7 +2,7 @@
 
 #include "debug/dwarf/aranges.h"
 #include "debug/dwarf/info.h"
-#include "debug/dwarf/lines.h"
+#include "debug/dwarf/macros.h"
 #include "debug/frames/debug_frame.h"
 #include "debug/frames/eh_frame.h"
 #include "debug/remap/labels.h"
@@ -41,18 +41,13 @@ static bool update_unwind_tables(struct job *job)
     return !job->failed;
 }
 
-static bool is_kind(const struct section *section, const char *kind)
+// Indices of names and strings, which hold no address. Their offsets stay true.
+static bool needs_no_change(const char *kind)
 {
-    return g_strcmp0(dwarf_kind(section), kind) == 0;
-}
-
-// For sections such as .debug_macro and .debug_types, where only relocations mark what changes.
-static void update_plainly(struct job *job, uint32_t section)
-{
-    g_auto(source_t) source = source_open(job, section);
-    g_auto(writer_t) out = writer_open(job, section);
-    put_copy(&out, &source, 0, source.size);
-    writer_commit(&out);
+    static const char *const kinds[] = {
+        "str",      "line_str",     "str_offsets",  "macinfo",     "names", "pubnames",
+        "pubtypes", "gnu_pubnames", "gnu_pubtypes", "gdb_scripts", "sup",   nullptr};
+    return g_strv_contains(kinds, kind);
 }
 
 static void update_dwarf(struct job *job, GString *notes)
@@ -61,29 +56,35 @@ static void update_dwarf(struct job *job, GString *notes)
                                          "rnglists", "loc",  "loclists", nullptr};
     const struct image *image = job->before;
     job->failed = false;
-    lines_update(job);
-    info_update(job);
+    struct lines lines = lines_update(job);
+    info_update(job, &lines);
     for (uint32_t i = 1; i < image->section_count && !job->failed; i++) {
         const struct section *section = &image->sections[i];
         const char *kind = dwarf_kind(section);
-        if (!kind || is_kind(section, "info") || is_kind(section, "frame")) {
+        if (!kind || needs_no_change(kind) || is_dwarf_kind(section, "info") ||
+            is_dwarf_kind(section, "types") || is_dwarf_kind(section, "frame")) {
             continue;
         }
         if (g_strv_contains(parsed, kind)) {
             if (dwarf_section(image, kind) != i) {
                 give_up(job, "there are two sections called %s", section->name);
             }
-        } else if (is_kind(section, "aranges")) {
+        } else if (is_dwarf_kind(section, "aranges")) {
             aranges_update(job, i);
-        } else if (section->relocation_count) {
-            update_plainly(job, i);
+        } else if (is_dwarf_kind(section, "macro")) {
+            macros_update(job, i, &lines);
+        } else {
+            g_string_append_printf(notes, "dropped %s, which is of an unknown kind\n",
+                                   section->name);
+            job->after->sections[i].dropped = true;
         }
     }
+    g_hash_table_unref(lines.offsets);
     if (job->failed) {
         g_string_append_printf(notes, "dropped the debug data: %s\n", job->problem.message);
         for (uint32_t i = 1; i < job->after->section_count; i++) {
             struct section *section = &job->after->sections[i];
-            section->dropped |= dwarf_kind(section) && !is_kind(section, "frame");
+            section->dropped |= dwarf_kind(section) && !is_dwarf_kind(section, "frame");
         }
     }
 }
@@ -117,7 +118,7 @@ static void update_frames(struct job *job, GString *notes)
     }
     for (uint32_t i = 1; i < job->after->section_count; i++) {
         struct section *each = &job->after->sections[i];
-        if (is_beyond_repair(each) || (is_kind(each, "frame") && i != section)) {
+        if (is_beyond_repair(each) || (is_dwarf_kind(each, "frame") && i != section)) {
             g_string_append_printf(notes, "dropped %s, which describes the old code\n", each->name);
             each->dropped = true;
         }
@@ -135,8 +136,8 @@ bool debug_update(const struct image *before, struct image *after, const struct 
     for (uint32_t i = 0; i < map->section_count; i++) {
         job.fuel += (int64_t)map->sections[i].span_count * FUEL_PER_SPAN;
     }
-    job.line_section = dwarf_section(before, "line");
-    job.line_tables = g_hash_table_new(nullptr, nullptr);
+    job.old_places = places_open(before);
+    job.new_places = places_open(after);
     moves_open(&job);
     labels_open(&job);
 
@@ -150,6 +151,7 @@ bool debug_update(const struct image *before, struct image *after, const struct 
 
     labels_close(&job);
     moves_close(&job);
-    g_hash_table_unref(job.line_tables);
+    places_close(&job.old_places);
+    places_close(&job.new_places);
     return unwinds;
 }

@@ -69,17 +69,12 @@ def test_macros_still_find_their_files(tmp_path):
     assert "virt.c" in answers[0] and answers[1] == answers[0]
 
 
-@pytest.mark.parametrize("flags, edit, reason", [
-    (["-gsplit-dwarf", "-mno-relax"], [], ".dwo files"),
-    (["-gsplit-dwarf", "-mno-relax", "-gdwarf-4"], [], ".dwo files"),
-    ([], ["--remove-relocations=.debug_line"], "an address has no relocation"),
-    ([], ["--remove-relocations=.debug_info"], "an address has no relocation"),
-])
-def test_what_cannot_be_updated_is_dropped(flags, edit, reason, tmp_path):
-    before, after = tmp_path / "before.elf", tmp_path / "after.elf"
-    cross("objcopy", *edit, build(*flags, compiler="clang", linker="lld"), before)
+@pytest.mark.parametrize("version", [4, 5])
+def test_split_dwarf_is_dropped(version, tmp_path):
+    before = build(f"-gdwarf-{version}", "-gsplit-dwarf", "-mno-relax", compiler="clang", linker="lld")
+    after = tmp_path / "after.elf"
     summary = halfword("compress", before, "-o", after).stderr
-    assert "dropped the debug data" in summary and reason in summary
+    assert "dropped the debug data" in summary and ".dwo files" in summary
     assert {name for name in section_names(after) if name.startswith(".debug")} == {".debug_frame"}
     assert corpus.run(after) == corpus.run(before)
 

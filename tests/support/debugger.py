@@ -65,8 +65,9 @@ def instructions(elf):
 
 def source_places(elf, addresses, tool=GNU):
     """For each address: its function and line, and those that it was inlined into."""
+    names = "--functions=short" if tool == LLVM else "-f"  # or LLVM prefers labels such as .LBB4
     lines = "".join(f"{address:#x}\n" for address in addresses)
-    text = run(tool, "-a", "-f", "-i", "-e", elf, input=lines).stdout
+    text = run(tool, "-a", names, "-i", "-e", elf, input=lines).stdout
     return [tuple(part.splitlines()) for part in re.split(r"^0x\w+\n", text, flags=re.M)[1:]]
 
 
@@ -74,7 +75,7 @@ def source_order(elf, **options):
     """The places that the code passes through, from its first instruction to its last."""
     places = source_places(elf, instructions(elf), **options)
     return [place for place, _ in itertools.groupby(places)
-            if not place[1].endswith((":?", "??:0"))]
+            if place[0] != "??" and not place[1].endswith((":?", "??:0"))]
 
 
 def _has_call_site_in_block(listing):

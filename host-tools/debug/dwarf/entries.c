@@ -78,7 +78,8 @@ bool unit_next(struct entries *entries, const struct source *info, struct cursor
     uint32_t start = cursor->at, table;
     *unit = (struct unit){.cursor = take_unit(cursor)};
     struct cursor *header = &unit->cursor;
-    unsigned type = DW_UT_compile, address_size;
+    unsigned type = is_dwarf_kind(info->section, "types") ? DW_UT_type : DW_UT_compile;
+    unsigned address_size;
     unit->version = take(header, 2);
     if (unit->version >= 5) {
         type = take(header, 1);

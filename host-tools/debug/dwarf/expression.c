@@ -29,8 +29,12 @@ static bool skip_operands(struct cursor *cursor, unsigned operation)
         return skip(cursor, 1);
     case DW_OP_bra:
     case DW_OP_skip:
+    case DW_OP_call2:
         return skip(cursor, 2);
     case DW_OP_addr:
+    case DW_OP_call4:
+    case DW_OP_call_ref:
+    case DW_OP_GNU_variable_value:
     case DW_OP_GNU_parameter_ref:
         return skip(cursor, 4);
     case DW_OP_implicit_pointer:
@@ -98,16 +102,38 @@ static int take_register(struct cursor *cursor, unsigned operation)
     }
 }
 
-bool expression_holds(struct cursor expression, uint32_t flags)
+bool expression_holds(const struct source *source, struct cursor expression, uint32_t flags)
 {
-    while (flags & (MOVE_EDITED | SPAN_NEW_REGISTERS) && cursor_has_more(&expression)) {
+    while (cursor_has_more(&expression)) {
         unsigned operation = take(&expression, 1);
         int number = take_register(&expression, operation);
         // Calls to shared code overwrite ra and t0 where the program no longer needs them.
+        bool is_link = number == RV_RA || number == RV_T0;
         if (number < 0 ? !skip_operands(&expression, operation)
-                       : flags & SPAN_NEW_REGISTERS || number == RV_RA || number == RV_T0) {
+                       : flags & SPAN_NEW_REGISTERS || (flags & MOVE_EDITED && is_link)) {
             return false;
         }
+        if (operation == DW_OP_addr && !expression.failed) {
+            struct point old = source_point(source, expression.at - 4);
+            if (old.section && !moves_label(source->job, old).section) {
+                return false;
+            }
+        }
     }
-    return true;
+    return !expression.failed;
+}
+
+void put_expression(struct writer *out, const struct source *source, struct cursor expression)
+{
+    uint32_t copied = expression.at;
+    while (cursor_has_more(&expression)) {
+        unsigned operation = take(&expression, 1);
+        if (take_register(&expression, operation) < 0 && skip_operands(&expression, operation) &&
+            operation == DW_OP_addr) {
+            put_copy(out, source, copied, expression.at - 4);
+            put_moved(out, source, expression.at - 4);
+            copied = expression.at;
+        }
+    }
+    put_copy(out, source, copied, expression.end);
 }

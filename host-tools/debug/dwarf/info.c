@@ -1,5 +1,6 @@
 #include "debug/dwarf/info.h"
 
+#include "debug/dwarf/addresses.h"
 #include "debug/dwarf/expression.h"
 #include "debug/dwarf/extent.h"
 #include "debug/remap/moves.h"
@@ -9,19 +10,14 @@
 // libdw reads no longer ULEB128.
 #define LONGEST_ULEB 10
 
-// How the entries use a slot of .debug_addr.
-enum use {
-    USED_AS_LABEL = 1,
-    USED_AS_RETURN = 2,
-};
-
 struct info {
     struct job *job;
+    const struct lines *lines;
     struct entries entries;
     struct lists lists[2][2]; // by whether they are DWARF 5, and whether they hold locations
     struct writer abbreviations;
     struct extent extent;
-    uint8_t *uses;  // by offset in .debug_addr
+    struct addresses addresses;
     GArray *scopes; // uint32_t, by depth: the flags of the function around an entry
 
     // The section in hand.
@@ -92,15 +88,23 @@ static bool is_expression(const struct info *info, const struct attribute *attri
 }
 
 // An empty expression means "optimized out". Where the field cannot hold one, it does nothing.
-static void erase_expression(struct info *info, const struct attribute *attribute)
+static void update_expression(struct info *info, const struct attribute *attribute, uint32_t flags)
 {
     struct writer *out = replace(info, attribute);
+    struct cursor expression = {info->source.bytes, attribute->value, attribute->end, false};
+    // What counts from the frame base is judged by itself.
+    bool holds = expression_holds(&info->source, expression,
+                                  attribute->name == DW_AT_frame_base ? 0 : flags);
     uint32_t size = attribute->end - attribute->at;
-    if (attribute->form == DW_FORM_exprloc && size <= LONGEST_ULEB) {
+    if (!holds && attribute->form == DW_FORM_exprloc && size <= LONGEST_ULEB) {
         put_uleb_in(out, 0, size);
         return;
     }
     put_bytes(out, info->source.raw + attribute->at, attribute->value - attribute->at);
+    if (holds) {
+        put_expression(out, &info->source, expression);
+        return;
+    }
     for (uint32_t at = attribute->value; at < attribute->end; at++) {
         put(out, DW_OP_nop, 1);
     }
@@ -140,11 +144,12 @@ static void update_address(struct info *info, const struct entry *entry,
         attribute->name == DW_AT_call_return_pc ||
         (attribute->name == DW_AT_low_pc && entry->abbreviation->tag == DW_TAG_GNU_call_site);
     uint32_t slot = unit_address_offset(&info->unit, attribute->value);
-    if (attribute->form == DW_FORM_addr && is_return) {
-        struct point old = source_point(&info->source, attribute->at);
-        put_point(replace(info, attribute), moves_return(info->job, old));
-    } else if (attribute->form != DW_FORM_addr && slot < info->entries.addresses.size) {
-        info->uses[slot] |= is_return ? USED_AS_RETURN : USED_AS_LABEL;
+    if (attribute->form != DW_FORM_addr) {
+        addresses_use(&info->addresses, slot, is_return);
+    } else if (is_return) {
+        put_return(replace(info, attribute), &info->source, attribute->at);
+    } else {
+        put_moved(replace(info, attribute), &info->source, attribute->at);
     }
 }
 
@@ -181,14 +186,12 @@ static void update_entry(struct info *info, const struct entry *entry)
         } else if (is_offset(info, attribute) &&
                    (attribute == tables[0] || attribute == tables[1])) {
             put_point(replace(info, attribute), new_tables[attribute == tables[1]]);
+        } else if (is_offset(info, attribute) && attribute->name == DW_AT_stmt_list) {
+            put_line_table(replace(info, attribute), info->lines, &info->source, attribute->at);
         } else if (is_offset(info, attribute)) {
             update_offset(info, entry, attribute);
-        } else if (flags && is_expression(info, attribute) && attribute->name != DW_AT_frame_base) {
-            struct cursor expression = {info->source.bytes, attribute->value, attribute->end,
-                                        false};
-            if (!expression_holds(expression, flags)) {
-                erase_expression(info, attribute);
-            }
+        } else if (is_expression(info, attribute)) {
+            update_expression(info, attribute, flags);
         }
     }
 }
@@ -212,7 +215,8 @@ static void update_sections(struct info *info)
     const struct image *image = info->job->before;
     g_autoptr(GArray) sources = g_array_new(false, false, sizeof(struct source));
     for (uint32_t i = 1; i < image->section_count; i++) {
-        if (g_strcmp0(dwarf_kind(&image->sections[i]), "info") == 0) {
+        if (is_dwarf_kind(&image->sections[i], "info") ||
+            is_dwarf_kind(&image->sections[i], "types")) {
             info->source = source_open(info->job, i);
             g_array_append_val(sources, info->source);
             walk(info, plan_entry);
@@ -230,28 +234,13 @@ static void update_sections(struct info *info)
     }
 }
 
-static void update_addresses(struct info *info)
-{
-    const struct source *source = &info->entries.addresses;
-    g_auto(writer_t) out = writer_open(info->job, source->index);
-    uint32_t copied = 0;
-    for (uint32_t at = 0; at + 4 <= source->size; at++) {
-        if (info->uses[at] == USED_AS_RETURN && at >= copied) {
-            put_copy(&out, source, copied, at);
-            put_point(&out, moves_return(info->job, source_point(source, at)));
-            copied = at + 4;
-        }
-    }
-    put_copy(&out, source, copied, source->size);
-    writer_commit(&out);
-}
-
-void info_update(struct job *job)
+void info_update(struct job *job, const struct lines *lines)
 {
     static const char *const names[2][2] = {{".debug_ranges", ".debug_loc"},
                                             {".debug_rnglists", ".debug_loclists"}};
     struct info info = {
         .job = job,
+        .lines = lines,
         .entries = entries_open(job),
         .extent.pieces = pieces_new(),
         .scopes = g_array_new(false, true, sizeof(uint32_t)),
@@ -259,13 +248,13 @@ void info_update(struct job *job)
     const struct source *abbreviations = &info.entries.abbreviations;
     info.abbreviations = writer_open(job, abbreviations->index);
     put_bytes(&info.abbreviations, abbreviations->raw, abbreviations->size);
-    info.uses = g_malloc0(info.entries.addresses.size);
+    info.addresses = addresses_open(&info.entries.addresses);
     for (unsigned i = 0; i < 4; i++) {
         lists_open(&info.lists[i / 2][i % 2], &info.entries, names[i / 2][i % 2], i % 2, i / 2);
     }
 
     update_sections(&info);
-    update_addresses(&info);
+    addresses_update(&info.addresses);
     writer_commit(&info.abbreviations);
 
     for (unsigned i = 0; i < 4; i++) {
@@ -275,5 +264,4 @@ void info_update(struct job *job)
     entries_close(&info.entries);
     g_array_unref(info.extent.pieces);
     g_array_unref(info.scopes);
-    g_free(info.uses);
 }

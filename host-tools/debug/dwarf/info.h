@@ -1,10 +1,10 @@
-// .debug_info, and the sections that can be read only through it.
+// .debug_info and .debug_types, and the sections that can be read only through it.
 #ifndef DEBUG_INFO_H
 #define DEBUG_INFO_H
 
-#include "debug/remap/job.h"
+#include "debug/dwarf/lines.h"
 
 // Also rewrites .debug_abbrev, .debug_addr and the range and location lists.
-void info_update(struct job *job);
+void info_update(struct job *job, const struct lines *lines);
 
 #endif

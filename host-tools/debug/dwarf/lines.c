@@ -79,10 +79,11 @@ static void write_sequence(struct row_writer *writer, const GArray *rows, GArray
     }
 }
 
-void lines_update(struct job *job)
+struct lines lines_update(struct job *job)
 {
-    g_auto(source_t) source = source_open(job, job->line_section);
-    g_auto(writer_t) out = writer_open(job, job->line_section);
+    struct lines lines = {dwarf_section(job->before, "line"), g_hash_table_new(nullptr, nullptr)};
+    g_auto(source_t) source = source_open(job, lines.section);
+    g_auto(writer_t) out = writer_open(job, lines.section);
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct row));
     g_autoptr(GArray) pieces = pieces_new();
     struct cursor cursor = source_cursor(&source, 0);
@@ -95,7 +96,7 @@ void lines_update(struct job *job)
             break;
         }
         uint32_t new_start = begin_unit(&out);
-        g_hash_table_insert(job->line_tables, GUINT_TO_POINTER(start),
+        g_hash_table_insert(lines.offsets, GUINT_TO_POINTER(start),
                             GUINT_TO_POINTER(new_start + 1));
         put_copy(&out, &source, start + 4, unit.at);
         while (cursor_has_more(&unit) && !job->failed) {
@@ -109,4 +110,16 @@ void lines_update(struct job *job)
         end_unit(&out, new_start);
     }
     writer_commit_anew(&out);
+    return lines;
+}
+
+void put_line_table(struct writer *out, const struct lines *lines, const struct source *source,
+                    uint32_t offset)
+{
+    struct cursor cursor = source_cursor(source, offset);
+    void *found = g_hash_table_lookup(lines->offsets, GUINT_TO_POINTER(take(&cursor, 4)));
+    if (!found) {
+        source_reject(source, offset, "it refers to no line table");
+    }
+    put_point(out, (struct point){lines->section, GPOINTER_TO_UINT(found) - 1});
 }

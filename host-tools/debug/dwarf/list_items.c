@@ -1,5 +1,6 @@
 #include "debug/dwarf/list_items.h"
 
+#include "debug/dwarf/expression.h"
 #include "debug/remap/labels.h"
 
 #include <dwarf.h>
@@ -27,8 +28,7 @@ static enum item_kind take_pair(struct lists *lists, struct cursor *cursor, stru
         return ITEM_END;
     }
     bool absolute = relocation && relocation->type == R_RISCV_32;
-    item->start =
-        absolute ? source_point(source, at) : (struct point){base.section, base.address + start};
+    item->start = absolute ? source_point(source, at) : source_point_from(source, base, start);
     item->end = item->start.address + (end - start);
     return ITEM_RANGE;
 }
@@ -67,7 +67,7 @@ static enum item_kind take_coded(struct lists *lists, const struct unit *unit,
         item->end = item->start.address + take_uleb(cursor);
         break;
     case DW_LLE_offset_pair:
-        item->start = (struct point){base.section, base.address + take_uleb(cursor)};
+        item->start = source_point_from(&lists->source, base, take_uleb(cursor));
         item->end = base.address + take_uleb(cursor);
         break;
     case DW_LLE_start_end:
@@ -136,7 +136,7 @@ static void put_item(struct lists *lists, const struct list_item *item)
         } else {
             put(out, size, 2);
         }
-        put_copy(out, &lists->source, item->expression.at, item->expression.end);
+        put_expression(out, &lists->source, item->expression);
     }
 }
 

@@ -91,7 +91,8 @@ static void move_item(struct lists *lists, const struct list_item *old, GArray *
     if (old->start.address == old->end) {
         // GCC gives an empty range for where an argument is on entry, and GDB reads it.
         const struct move *move = moves_at(job, old->start);
-        if (lists->locations && move && expression_holds(old->expression, move->flags)) {
+        if (lists->locations && move &&
+            expression_holds(&lists->source, old->expression, move->flags)) {
             item.end = item.start.address = move_address(move, old->end);
             if (item.end || lists->modern) {
                 append(items, item);
@@ -108,7 +109,7 @@ static void move_item(struct lists *lists, const struct list_item *old, GArray *
             trim(&item, old, piece);
         }
         if (spend(job, item.expression.end - item.expression.at) && item.start.address < item.end &&
-            expression_holds(item.expression, piece->first->flags)) {
+            expression_holds(&lists->source, item.expression, piece->first->flags)) {
             append(items, item);
         }
     }

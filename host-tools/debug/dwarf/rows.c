@@ -101,6 +101,7 @@ uint32_t rows_read(const struct source *source, const struct line_format *format
                    struct cursor *unit, GArray *rows)
 {
     uint32_t start = unit->at, section = 0;
+    bool sound = true;
     struct row row = first_row(format);
     g_array_set_size(rows, 0);
     while (cursor_has_more(unit)) {
@@ -118,17 +119,20 @@ uint32_t rows_read(const struct source *source, const struct line_format *format
             opcode = take(&operation, 1);
             if (opcode == DW_LNE_end_sequence) {
                 append_row(rows, &row);
-                if (section && !rows_ascend(rows)) {
-                    return source_reject(source, start, "its addresses go backwards");
+                sound = sound && rows_ascend(rows);
+                // What starts at 0 and makes no sense was discarded.
+                if (!sound && section && g_array_index(rows, struct row, 0).address) {
+                    source_reject(source, start,
+                                  "a sequence goes backwards, or spans two sections");
                 }
-                return section;
+                return sound ? section : 0;
             }
             if (opcode == DW_LNE_set_address) {
                 struct point point = take_point(source, &operation);
-                if (rows->len && point.section != section) {
-                    return source_reject(source, start, "a sequence spans two sections");
-                }
-                section = point.section;
+                section = rows->len ? section : point.section;
+                sound = sound &&
+                        (point.section == section ||
+                         section_spans(&source->job->before->sections[section], point.address));
                 row.address = point.address;
             } else if (opcode == DW_LNE_set_discriminator) {
                 row.discriminator = take_uleb(&operation);

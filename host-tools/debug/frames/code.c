@@ -5,13 +5,14 @@
 #include "rvc/rvc.h"
 
 // In an object, what a relocation names counts for more than the instruction's own bits.
-static struct point resolve(const struct image *image, struct point from, uint32_t target)
+static struct point resolve(const struct job *job, struct point from, uint32_t target)
 {
+    const struct image *image = job->after;
     const struct section *section = &image->sections[from.section];
     if (image->executable) {
         return target - section->header.sh_addr < section->header.sh_size
                    ? (struct point){from.section, target}
-                   : loaded_point(image, target);
+                   : places_find(&job->new_places, target);
     }
     const struct relocation *relocation = relocations_from(section, from.address);
     if (!section->relocation_count ||
@@ -24,10 +25,9 @@ static struct point resolve(const struct image *image, struct point from, uint32
                           symbol->value + (uint32_t)relocation->addend};
 }
 
-struct instruction code_fetch(const struct image *image, struct point at,
-                              const struct machine *machine)
+struct instruction code_fetch(const struct job *job, struct point at, const struct machine *machine)
 {
-    const struct section *section = &image->sections[at.section];
+    const struct section *section = &job->after->sections[at.section];
     struct cursor cursor = {section->data, 0, section->data ? section->header.sh_size : 0, false};
     skip(&cursor, at.address - section->header.sh_addr);
     uint32_t word = take(&cursor, 2);
@@ -39,16 +39,16 @@ struct instruction code_fetch(const struct image *image, struct point at,
         result.control = CONTROL_STOP;
     } else if (rv_opcode(word) == RV_BRANCH) {
         result.control = CONTROL_BRANCH;
-        result.target = resolve(image, at, at.address + rv_imm_b(word));
+        result.target = resolve(job, at, at.address + rv_imm_b(word));
     } else if (rv_opcode(word) == RV_JAL) {
         result.control = jump;
-        result.target = resolve(image, at, at.address + rv_imm_j(word));
+        result.target = resolve(job, at, at.address + rv_imm_j(word));
     } else if (rv_opcode(word) == RV_JALR) {
         result.control = jump;
         if (machine && machine->registers[rv_rs1(word)].kind == VALUE_CONSTANT) {
             uint32_t base = machine->registers[rv_rs1(word)].number;
             result.target =
-                resolve(image, (struct point){at.section, at.address - 4}, base + rv_imm_i(word));
+                resolve(job, (struct point){at.section, at.address - 4}, base + rv_imm_i(word));
         }
     } else if (word == RV_UNIMP || (rv_opcode(word) == RV_SYSTEM && !rv_funct3(word))) {
         result.control = CONTROL_CALL; // ebreak and mret too

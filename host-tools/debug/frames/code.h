@@ -21,7 +21,7 @@ struct instruction {
 };
 
 // With a machine, the target of a jump through a register is known if the register is.
-struct instruction code_fetch(const struct image *image, struct point at,
+struct instruction code_fetch(const struct job *job, struct point at,
                               const struct machine *machine);
 
 #endif

@@ -14,7 +14,7 @@ static int compare(const void *a, const void *b)
 
 static struct point moved(struct job *job, uint32_t address)
 {
-    struct point old = loaded_point(job->before, address);
+    struct point old = places_find(&job->old_places, address);
     return old.section ? moves_label(job, old) : old;
 }
 

@@ -76,7 +76,7 @@ static void find_labels(struct flow *flow, const struct span *span)
 {
     struct instruction instruction;
     for (uint32_t at = 0; at < span->new_size; at += instruction.size) {
-        instruction = code_fetch(flow->job->after, here(flow, span->new_address + at), nullptr);
+        instruction = code_fetch(flow->job, here(flow, span->new_address + at), nullptr);
         if (instruction.target.section != flow->section) {
             continue;
         }
@@ -163,7 +163,7 @@ static void run_call(struct flow *flow, struct machine *machine, struct instruct
         if (!depth) {
             return;
         }
-        step = code_fetch(flow->job->after, at, machine);
+        step = code_fetch(flow->job, at, machine);
         machine_run(machine, step.word, at.address);
         at.address += step.size;
     }
@@ -172,7 +172,7 @@ static void run_call(struct flow *flow, struct machine *machine, struct instruct
 
 static struct instruction run(struct flow *flow, uint32_t address, struct machine *machine)
 {
-    struct instruction instruction = code_fetch(flow->job->after, here(flow, address), machine);
+    struct instruction instruction = code_fetch(flow->job, here(flow, address), machine);
     machine_run(machine, instruction.word, address);
     if (instruction.control == CONTROL_CALL) {
         run_call(flow, machine, instruction);
@@ -247,8 +247,7 @@ void flow_solve(struct flow *flow, uint32_t start, uint32_t end, frame_hint *had
     flow->context = context;
     flow->at_switch = entry;
     // A block that nothing else reaches is a case of a switch.
-    for (uint32_t at = start; at < end;
-         at += code_fetch(flow->job->after, here(flow, at), nullptr).size) {
+    for (uint32_t at = start; at < end; at += code_fetch(flow->job, here(flow, at), nullptr).size) {
         if (!has_mark(flow, here(flow, at), MARK_REACHED)) {
             offer(flow, here(flow, at), had_frame(at, context) ? &flow->at_switch : &entry);
             settle(flow, flow->work);

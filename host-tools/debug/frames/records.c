@@ -40,7 +40,7 @@ struct point encoded_point(const struct source *source, uint32_t offset, unsigne
     if (encoding_is_relative(encoding)) {
         address += source->section->header.sh_addr + offset;
     }
-    return loaded_point(source->job->before, address);
+    return places_find(&source->job->old_places, address);
 }
 
 static bool take_encoding(struct cursor *data, uint8_t *encoding)

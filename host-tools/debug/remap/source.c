@@ -19,7 +19,7 @@ const char *dwarf_kind(const struct section *section)
 uint32_t dwarf_section(const struct image *image, const char *kind)
 {
     for (uint32_t i = 1; i < image->section_count; i++) {
-        if (g_strcmp0(dwarf_kind(&image->sections[i]), kind) == 0) {
+        if (is_dwarf_kind(&image->sections[i], kind)) {
             return i;
         }
     }
@@ -72,7 +72,10 @@ struct source source_open(struct job *job, uint32_t index)
     source.size = source.raw ? source.size : 0;
     source.bytes = source.raw;
     job->fuel += (int64_t)source.size * FUEL_PER_BYTE;
-    if (!job->before->executable && source.section->relocation_count) {
+    for (uint32_t i = 0; i < source.section->relocation_count && !source.relocated; i++) {
+        source.relocated = source.section->relocations[i].type != R_RISCV_NONE;
+    }
+    if (!job->before->executable && source.relocated) {
         apply_relocations(&source);
     }
     return source;
@@ -142,38 +145,42 @@ static bool is_tombstone(uint32_t address)
     return address <= 1 || address >= UINT32_MAX - 1;
 }
 
+static struct point point_by_address(const struct source *source, uint32_t offset, uint32_t address)
+{
+    if (places_ambiguous(&source->job->old_places, address)) {
+        source_reject(source, offset, "no relocation says which overlay an address belongs to");
+    }
+    return places_find(&source->job->old_places, address);
+}
+
 struct point source_point(const struct source *source, uint32_t offset)
 {
     const struct image *image = source->job->before;
     struct cursor cursor = source_cursor(source, offset);
     uint32_t address = take(&cursor, 4);
-    const struct relocation *relocation = source_relocation(source, offset);
-    if (!source_check(source, &cursor, offset) || !relocation) {
-        if (!cursor.failed && !source->section->relocation_count && !is_tombstone(address)) {
-            source_reject(source, offset, "an address has no relocation");
-        }
-        return (struct point){0, address};
+    if (!source_check(source, &cursor, offset)) {
+        return (struct point){};
     }
-    const struct symbol *symbol = image_symbol(image, relocation->symbol);
-    bool live = symbol->section < image->section_count &&
+    if (!source->relocated) {
+        return point_by_address(source, offset, address);
+    }
+    const struct relocation *relocation = source_relocation(source, offset);
+    const struct symbol *symbol = image_symbol(image, relocation ? relocation->symbol : 0);
+    bool live = relocation && symbol->section < image->section_count && symbol->type != STT_TLS &&
                 image->sections[symbol->section].header.sh_flags & SHF_ALLOC &&
                 (!is_tombstone(address) || address == symbol->value + (uint32_t)relocation->addend);
     return (struct point){live ? symbol->section : 0, address};
 }
 
+struct point source_point_from(const struct source *source, struct point base, uint32_t offset)
+{
+    struct point point = {base.section, base.address + offset};
+    // A base of 0 makes the offsets addresses.
+    bool absolute = !base.address && !source->relocated && source->job->before->executable;
+    return absolute ? point_by_address(source, 0, offset) : point;
+}
+
 struct point take_point(const struct source *source, struct cursor *cursor)
 {
     return skip(cursor, 4) ? source_point(source, cursor->at - 4) : (struct point){};
-}
-
-struct point loaded_point(const struct image *image, uint32_t address)
-{
-    for (uint32_t i = 1; i < image->section_count; i++) {
-        const struct section *section = &image->sections[i];
-        if (section_is_loaded(section) &&
-            address - section->header.sh_addr < section->header.sh_size) {
-            return (struct point){i, address};
-        }
-    }
-    return (struct point){};
 }

@@ -10,6 +10,7 @@ typedef struct source {
     const struct section *section; // NULL if the file has none, and then the size is 0
     uint32_t index;
     uint32_t size;
+    bool relocated;       // lld 22 leaves only R_RISCV_NONE in debug sections
     const uint8_t *raw;   // inflated
     const uint8_t *bytes; // the same, with an object's relocations applied
     uint8_t *buffers[2];
@@ -17,6 +18,11 @@ typedef struct source {
 
 // What follows ".debug_" or ".zdebug_" in the name of a section that is not loaded, or NULL.
 const char *dwarf_kind(const struct section *section);
+
+static inline bool is_dwarf_kind(const struct section *section, const char *kind)
+{
+    return g_strcmp0(dwarf_kind(section), kind) == 0;
+}
 
 // The first section of a kind, or 0.
 uint32_t dwarf_section(const struct image *image, const char *kind);
@@ -43,8 +49,8 @@ const struct relocation *source_relocation(const struct source *source, uint32_t
 // The address in those bytes.
 struct point source_point(const struct source *source, uint32_t offset);
 
-// For an address in an executable that has no relocation to name its section.
-struct point loaded_point(const struct image *image, uint32_t address);
+// The address that lies an offset past a base.
+struct point source_point_from(const struct source *source, struct point base, uint32_t offset);
 
 struct point take_point(const struct source *source, struct cursor *cursor);
 

@@ -144,15 +144,25 @@ void put_distance(struct writer *writer, struct point start, uint32_t end)
     put(writer, relocate_distance(writer, R_RISCV_ADD32, R_RISCV_SUB32, start, end), 4);
 }
 
-static void put_line_table(struct writer *writer, const struct source *source, uint32_t at)
+void put_moved(struct writer *writer, const struct source *source, uint32_t offset)
 {
     struct job *job = writer->job;
-    struct cursor cursor = source_cursor(source, at);
-    void *found = g_hash_table_lookup(job->line_tables, GUINT_TO_POINTER(take(&cursor, 4)));
-    if (!found) {
-        source_reject(source, at, "it refers to no line table");
+    struct point old = source_point(source, offset);
+    const struct relocation *relocation = source_relocation(source, offset);
+    if (!job->before->executable && relocation) {
+        // A symbol that is named alone has moved already, and may be overridden.
+        bool follows = !relocation->addend &&
+                       image_symbol(job->before, relocation->symbol)->type != STT_SECTION;
+        if (follows || !job->map->sections[old.section].spans) {
+            put_relocation(writer, relocation->type, *relocation);
+            old.section = 0;
+        }
     }
-    put_point(writer, (struct point){job->line_section, GPOINTER_TO_UINT(found) - 1});
+    if (old.section) {
+        put_point(writer, moves_label(job, old));
+    } else {
+        put_bytes(writer, source->raw + offset, 4);
+    }
 }
 
 // Writes the field that a relocation applies to, or only the relocation if the bytes stay the same.
@@ -160,33 +170,15 @@ static void put_line_table(struct writer *writer, const struct source *source, u
 static unsigned carry(struct writer *writer, const struct source *source,
                       const struct relocation *relocation, uint32_t room)
 {
-    struct job *job = writer->job;
-    const struct symbol *symbol = image_symbol(job->before, relocation->symbol);
-    uint32_t target = symbol->section < job->before->section_count ? symbol->section : 0;
-    uint32_t flags = job->before->sections[target].header.sh_flags;
-    bool is_code = job->map->sections[target].spans;
-    bool is_word = relocation->type == R_RISCV_32 && room >= 4;
-    bool linked = job->before->executable;
-
-    if (is_word && target && target == job->line_section) {
-        put_line_table(writer, source, relocation->address);
+    const struct image *image = writer->job->before;
+    uint32_t target = image_symbol(image, relocation->symbol)->section;
+    target = target < image->section_count ? target : 0;
+    if (relocation->type == R_RISCV_32 && room >= 4 &&
+        image->sections[target].header.sh_flags & SHF_ALLOC) {
+        put_moved(writer, source, relocation->address);
         return 4;
     }
-    if (is_word && (is_code || (linked && flags & SHF_ALLOC && !(flags & SHF_TLS)))) {
-        struct point old = source_point(source, relocation->address);
-        const struct symbol *moved = image_symbol(job->after, relocation->symbol);
-        // A function's own symbol knows better where it went, if it was folded or is overridden.
-        if (old.section && symbol->type == STT_FUNC && !relocation->addend && !moved->dropped) {
-            put_relocation(writer, R_RISCV_32, *relocation);
-            put(writer, linked ? moved->value : 0, 4);
-        } else if (old.section) {
-            put_point(writer, moves_label(job, old));
-        } else {
-            put_bytes(writer, source->raw + relocation->address, 4);
-        }
-        return 4;
-    }
-    if (is_code && (linked || relocation->addend)) {
+    if (writer->job->map->sections[target].spans && (image->executable || relocation->addend)) {
         source_reject(source, relocation->address, "it refers to code in an unknown way");
     }
     put_relocation(writer, relocation->type, *relocation);
@@ -199,7 +191,7 @@ void put_copy(struct writer *writer, const struct source *source, uint32_t start
         return;
     }
     const struct section *section = source->section;
-    if (section->relocation_count) {
+    if (source->relocated) {
         const struct relocation *limit = section->relocations + section->relocation_count;
         for (auto relocation = relocations_from(section, start);
              relocation < limit && relocation->address < end && spend(writer->job, 1);

@@ -58,6 +58,9 @@ uint32_t relocate_distance(struct writer *writer, uint32_t first_type, uint32_t 
 // The same for four bytes, which it also writes.
 void put_distance(struct writer *writer, struct point start, uint32_t end);
 
+// The address in four old bytes, as a label.
+void put_moved(struct writer *writer, const struct source *source, uint32_t offset);
+
 // Copies old bytes and their relocations, and updates the addresses among them.
 void put_copy(struct writer *writer, const struct source *source, uint32_t start, uint32_t end);
 
