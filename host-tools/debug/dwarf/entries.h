@@ -32,6 +32,7 @@ struct unit {
     uint32_t depth;
     uint32_t address_base; // in .debug_addr
     struct point base;     // its DW_AT_low_pc
+    struct point new_base; // for whoever writes the unit again
 };
 
 struct entries {

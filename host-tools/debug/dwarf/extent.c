@@ -87,6 +87,12 @@ void extent_plan(const struct extent *extent, const struct source *info, const s
     }
 }
 
+struct point extent_base(const struct extent *extent, const struct entry *entry)
+{
+    return entry->abbreviation->gets_ranges && !is_word(extent->high) ? (struct point){}
+                                                                      : extent->start;
+}
+
 void extent_write(const struct extent *extent, struct writer *out, struct lists *ranges,
                   const struct unit *unit, const struct entry *entry,
                   const struct attribute *attribute)

@@ -23,6 +23,9 @@ void extent_read(struct extent *extent, const struct entries *entries, const str
 void extent_plan(const struct extent *extent, const struct source *info, const struct unit *unit,
                  const struct entry *entry, struct writer *abbreviations);
 
+// What DW_AT_low_pc will hold, if it stays.
+struct point extent_base(const struct extent *extent, const struct entry *entry);
+
 // Writes the field of one of the two attributes.
 void extent_write(const struct extent *extent, struct writer *out, struct lists *ranges,
                   const struct unit *unit, const struct entry *entry,

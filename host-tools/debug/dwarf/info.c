@@ -174,6 +174,10 @@ static void update_entry(struct info *info, const struct entry *entry)
     struct extent *extent = &info->extent;
     extent_read(extent, &info->entries, &info->source, &info->unit, entry);
     uint32_t flags = function_flags(info, entry);
+    if (entry->depth == 0) {
+        info->unit.new_base =
+            extent->high ? extent_base(extent, entry) : moves_label(info->job, info->unit.base);
+    }
 
     for (uint32_t i = 0; i < entry->count; i++) {
         const struct attribute *attribute = &entry->attributes[i];

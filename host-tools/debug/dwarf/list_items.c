@@ -113,47 +113,76 @@ void list_read(struct lists *lists, const struct unit *unit, uint32_t offset, ui
     source_check(&lists->source, &cursor, offset);
 }
 
-// Always whole addresses: a ULEB128 cannot be relocated in a way that every linker knows.
-static void put_item(struct lists *lists, const struct list_item *item)
+static void put_location(struct lists *lists, const struct list_item *item)
+{
+    uint32_t size = item->expression.end - item->expression.at;
+    if (!lists->locations) {
+        return;
+    }
+    if (lists->modern) {
+        put_uleb(&lists->out, size);
+    } else {
+        put(&lists->out, size, 2);
+    }
+    put_expression(&lists->out, &lists->source, item->expression);
+}
+
+// Whole addresses, since a ULEB128 cannot be relocated in a way that every linker knows.
+static void put_coded(struct lists *lists, const struct list_item *item,
+                      const struct list_item *end)
 {
     struct writer *out = &lists->out;
-    bool has_length =
-        lists->modern && !may_shrink(out->job, item->start.section, item->start.address, item->end);
-    if (lists->modern) {
-        unsigned code = has_length ? DW_LLE_start_length : DW_LLE_start_end;
+    for (; item < end; item++) {
+        bool fixed = !may_shrink(out->job, item->start.section, item->start.address, item->end);
+        unsigned code = fixed ? DW_LLE_start_length : DW_LLE_start_end;
         put(out, code - code_shift(lists, code), 1);
-    }
-    put_point(out, item->start);
-    if (has_length) {
-        put_uleb(out, item->end - item->start.address);
-    } else {
-        put_point(out, (struct point){item->start.section, item->end});
-    }
-    if (lists->locations) {
-        uint32_t size = item->expression.end - item->expression.at;
-        if (lists->modern) {
-            put_uleb(out, size);
+        put_point(out, item->start);
+        if (fixed) {
+            put_uleb(out, item->end - item->start.address);
         } else {
-            put(out, size, 2);
+            put_point(out, (struct point){item->start.section, item->end});
         }
-        put_expression(out, &lists->source, item->expression);
+        put_location(lists, item);
     }
+    put(out, DW_LLE_end_of_list, 1);
+}
+
+// They count from the unit's base if they can: addr2line 2.40 does not see another being selected.
+static void put_pairs(struct lists *lists, const struct unit *unit, const struct list_item *item,
+                      const struct list_item *end)
+{
+    struct writer *out = &lists->out;
+    struct point base = unit->new_base;
+    for (const struct list_item *each = item; each < end; each++) {
+        if (each->start.section != base.section || each->start.address < base.address) {
+            base = (struct point){};
+        }
+    }
+    if (item < end && unit->base.section && !base.section) {
+        put(out, BASE_SELECTION, 4);
+        put(out, 0, 4);
+    }
+    for (; item < end; item++) {
+        if (base.section) {
+            put_distance(out, base, item->start.address);
+            put_distance(out, base, item->end);
+        } else {
+            put_point(out, item->start);
+            put_point(out, (struct point){item->start.section, item->end});
+        }
+        put_location(lists, item);
+    }
+    put(out, 0, 4);
+    put(out, 0, 4);
 }
 
 void list_write(struct lists *lists, const struct unit *unit, const GArray *items)
 {
-    struct writer *out = &lists->out;
-    if (!lists->modern && items->len && unit->base.section) {
-        put(out, BASE_SELECTION, 4);
-        put(out, 0, 4);
-    }
-    for (unsigned i = 0; i < items->len; i++) {
-        put_item(lists, &g_array_index(items, struct list_item, i));
-    }
+    const struct list_item *first = (const struct list_item *)items->data;
+    const struct list_item *end = items->len ? first + items->len : first;
     if (lists->modern) {
-        put(out, DW_LLE_end_of_list, 1);
+        put_coded(lists, first, end);
     } else {
-        put(out, 0, 4);
-        put(out, 0, 4);
+        put_pairs(lists, unit, first, end);
     }
 }

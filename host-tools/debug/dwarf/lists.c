@@ -84,7 +84,8 @@ static void trim(struct list_item *item, const struct list_item *old, const stru
     }
 }
 
-static void move_item(struct lists *lists, const struct list_item *old, GArray *items)
+static void move_item(struct lists *lists, const struct unit *unit, const struct list_item *old,
+                      GArray *items)
 {
     struct job *job = lists->out.job;
     struct list_item item = *old;
@@ -94,7 +95,8 @@ static void move_item(struct lists *lists, const struct list_item *old, GArray *
         if (lists->locations && move &&
             expression_holds(&lists->source, old->expression, move->flags)) {
             item.end = item.start.address = move_address(move, old->end);
-            if (item.end || lists->modern) {
+            // As a pair of zeros it would end the list.
+            if (lists->modern || (item.end && item.end != unit->new_base.address)) {
                 append(items, item);
             }
         }
@@ -128,7 +130,7 @@ struct new_list lists_update(struct lists *lists, const struct unit *unit, uint3
         return (struct new_list){};
     }
     for (unsigned i = 0; i < lists->items->len; i++) {
-        move_item(lists, &g_array_index(lists->items, struct list_item, i), items);
+        move_item(lists, unit, &g_array_index(lists->items, struct list_item, i), items);
     }
     new = g_new(struct new_list, 1);
     g_hash_table_insert(lists->done, GUINT_TO_POINTER(offset), new);

@@ -75,27 +75,31 @@ bool may_shrink(struct job *job, uint32_t section, uint32_t start, uint32_t end)
     return count_below(labels->relaxable, start) < count_below(labels->relaxable, end);
 }
 
+struct relocation label_at(struct job *job, struct point point)
+{
+    struct section_labels *labels = labels_of(job, point.section);
+    void *key = GUINT_TO_POINTER(point.address);
+    uint32_t symbol = labels->local ? GPOINTER_TO_UINT(g_hash_table_lookup(labels->local, key)) : 0;
+    if (!symbol) {
+        symbol = image_add_symbol(job->after, ".L0 ", STT_NOTYPE, point.section, point.address);
+        remember(labels, point.address, symbol);
+    }
+    return (struct relocation){.symbol = symbol};
+}
+
 struct relocation label_for(struct job *job, struct point point)
 {
-    struct image *image = job->after;
-    struct section_labels *labels = labels_of(job, point.section);
-    if (!may_shrink(job, point.section, 0, point.address)) {
-        uint32_t start = image->sections[point.section].header.sh_addr;
-        if (!labels->symbol) {
-            labels->symbol = image_add_symbol(image, "", STT_SECTION, point.section, start);
-        }
-        return (struct relocation){.symbol = labels->symbol,
-                                   .addend = (int32_t)(point.address - start)};
-    }
     // Linkers move symbols but not addends. The last byte of a call stays just before its end.
-    uint32_t odd = point.address & 1, address = point.address + odd;
-    uint32_t symbol =
-        labels->local
-            ? GPOINTER_TO_UINT(g_hash_table_lookup(labels->local, GUINT_TO_POINTER(address)))
-            : 0;
-    if (!symbol) {
-        symbol = image_add_symbol(image, ".L0 ", STT_NOTYPE, point.section, address);
-        remember(labels, address, symbol);
+    if (may_shrink(job, point.section, 0, point.address)) {
+        uint32_t odd = point.address & 1;
+        uint32_t symbol = label_at(job, (struct point){point.section, point.address + odd}).symbol;
+        return (struct relocation){.symbol = symbol, .addend = -(int32_t)odd};
     }
-    return (struct relocation){.symbol = symbol, .addend = -(int32_t)odd};
+    struct section_labels *labels = labels_of(job, point.section);
+    uint32_t start = job->after->sections[point.section].header.sh_addr;
+    if (!labels->symbol) {
+        labels->symbol = image_add_symbol(job->after, "", STT_SECTION, point.section, start);
+    }
+    return (struct relocation){.symbol = labels->symbol,
+                               .addend = (int32_t)(point.address - start)};
 }

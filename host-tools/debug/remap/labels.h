@@ -13,4 +13,7 @@ bool may_shrink(struct job *job, uint32_t section, uint32_t start, uint32_t end)
 // A relocation's symbol and addend for a new address.
 struct relocation label_for(struct job *job, struct point point);
 
+// The same with no addend, which GNU ld 2.40 gives the wrong sign when it subtracts.
+struct relocation label_at(struct job *job, struct point point);
+
 #endif

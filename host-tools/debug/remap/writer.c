@@ -135,7 +135,7 @@ uint32_t relocate_distance(struct writer *writer, uint32_t first_type, uint32_t 
         return end - start.address;
     }
     put_relocation(writer, first_type, label_for(writer->job, (struct point){start.section, end}));
-    put_relocation(writer, second_type, label_for(writer->job, start));
+    put_relocation(writer, second_type, label_at(writer->job, start));
     return 0;
 }
 
