@@ -34,7 +34,7 @@ SECTIONS = """
 # As picolibc's script for C++ has them: in a section of another name.
 AMONG_DATA = """
     .except : ALIGN(4) {
-        LONG(main) __eh_frame_start = .; KEEP(*(.eh_frame)) LONG(0) LONG(main)
+        LONG(0x13) __eh_frame_start = .; KEEP(*(.eh_frame)) LONG(0) LONG(0x13)
         __search_start = .; __search_end = .;
     } >flash
 """

@@ -132,11 +132,13 @@ void flow_free(struct flow *flow)
 }
 
 // Shared code, ours or libgcc's, may change the caller's frame, so it runs as part of the caller.
-static void run_call(struct flow *flow, struct machine *machine, struct instruction call)
+// Returns whether it is sure to come back.
+static bool run_call(struct flow *flow, struct machine *machine, struct instruction call)
 {
     unsigned links[HELPER_DEPTH], depth = 0;
     struct point returns[HELPER_DEPTH], at = {};
     struct instruction step = call;
+    bool sure = rv_opcode(call.word) != RV_SYSTEM;
     for (unsigned count = 0; count < HELPER_STEPS && step.control != CONTROL_STOP; count++) {
         bool is_jump = step.control == CONTROL_JUMP;
         if (step.control == CONTROL_CALL && rv_opcode(step.word) != RV_SYSTEM) {
@@ -157,25 +159,27 @@ static void run_call(struct flow *flow, struct machine *machine, struct instruct
             }
             if (ordinary && !returned) {
                 machine_call(machine);
+                sure = false;
             }
             at = returned || ordinary ? returns[--depth] : step.target;
         }
         if (!depth) {
-            return;
+            return sure;
         }
         step = code_fetch(flow->job, at, machine);
         machine_run(machine, step.word, at.address);
         at.address += step.size;
     }
     machine->registers[RV_SP] = (struct value){};
+    return false;
 }
 
 static struct instruction run(struct flow *flow, uint32_t address, struct machine *machine)
 {
     struct instruction instruction = code_fetch(flow->job, here(flow, address), machine);
     machine_run(machine, instruction.word, address);
-    if (instruction.control == CONTROL_CALL) {
-        run_call(flow, machine, instruction);
+    if (instruction.control == CONTROL_CALL && run_call(flow, machine, instruction)) {
+        instruction.control = CONTROL_NEXT;
     }
     return instruction;
 }
