@@ -21,9 +21,11 @@ def test_gdb_unwinds_from_every_instruction(compiler, opt, flags, how, tmp_path)
     after = rewrite(before, how, tmp_path)
     results = debugger.unwind_everywhere(after, debugger.instructions(after))
     assert len(results) > 300
-    # longjmp has no frame table, and is between two stacks.
+    # longjmp is between two stacks, and Clang does not save ra to call what never returns.
+    results = {address: result for address, result in results.items()
+               if result[1][0] != "longjmp" and (compiler == "gcc" or "bail_out" not in result[1])}
     assert {hex(address): names for address, (right, names) in results.items()
-            if not right and names[0] != "longjmp"} == {}
+            if not right} == {}
 
 
 SECTIONS = """

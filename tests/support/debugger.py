@@ -10,7 +10,7 @@ from pathlib import Path
 from elftools.elf.elffile import ELFFile
 
 from support import corpus
-from support.tools import CROSS, ROOT, cross, halfword, run
+from support.tools import CROSS, ROOT, halfword, run
 
 DEBUGGEE = ROOT / "tests" / "target" / "debuggee.c"
 SCRIPT = Path(__file__).with_name("gdb_script.py")
@@ -58,9 +58,9 @@ def unwind_everywhere(elf, addresses):
 
 def instructions(elf):
     """Their addresses, without the nops that align code."""
-    listing = cross("objdump", "-d", "--no-show-raw-insn", elf)
-    return [int(address, 16) for address, name in re.findall(r"^ *(\w+):\t(\S+)", listing, re.M)
-            if name not in ("nop", "unimp") and not name.startswith(".")]
+    listing = run("llvm-objdump-22", "-d", "--mattr=+c", "--no-show-raw-insn", elf).stdout
+    return [int(address, 16) for address, name in re.findall(r"^ *(\w+): +\t(\w+)", listing, re.M)
+            if name not in ("nop", "unimp")]
 
 
 def source_places(elf, addresses, tool=GNU):

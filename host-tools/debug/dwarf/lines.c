@@ -31,36 +31,46 @@ static const struct row *search(const struct row *first, const struct row *end, 
 }
 
 // A statement whose code is all gone can still take a breakpoint: on the call that now stands for
-// it, which keeps its own line, or else on the next instruction.
-static void place_lost_statement(struct row_writer *writer, struct row row, const struct move *next)
+// it, or else on the next instruction. Returns whether it went to the next.
+static bool place_lost_statement(struct row_writer *writer, struct row row, const struct move *next)
 {
-    if (next[-1].flags & SPAN_CHANGED && next[-1].new_start == writer->last.address) {
-        struct row own = repeated(writer->last);
-        place(writer, row, own.address);
-        row_write(writer, own);
-    } else {
+    if (!(next[-1].flags & SPAN_CHANGED) || next[-1].new_start != writer->last.address) {
         place(writer, row, next->new_start);
+        return true;
     }
+    struct row own = repeated(writer->last);
+    own.is_stmt = true;
+    place(writer, row, own.address);
+    row_write(writer, own);
+    return false;
 }
 
 static void write_piece(struct row_writer *writer, const struct piece *piece, const GArray *rows)
 {
     const struct row *first = (const struct row *)rows->data, *end = first + rows->len - 1;
-    const struct row *row = search(first, end, piece->old_start);
+    const struct row *row = search(first, end, piece->old_start), *later = row;
     if (row->address > piece->old_start) {
         struct row continued = repeated(row[-1]);
         continued.is_stmt = continued.is_stmt && piece->first->flags & SPAN_STARTS_FUNCTION;
         place(writer, continued, piece->new_start);
     }
-    for (const struct move *move = piece->first; row < end && row->address < piece->old_end;
-         row++) {
+    // Of the rows at one address GDB takes the last statement, which must not be a lost one.
+    bool shadowed = false;
+    for (const struct move *move = piece->first; row < end && row->address < piece->old_end; row++) {
         if (move->old_end <= row->address) {
             move = moves_search(move, piece->last, row->address);
+            shadowed = false;
         }
-        if (row->address >= move->old_start || row[1].address > move->old_start) {
-            place(writer, *row, move_address(move, row->address));
+        while (later->address <= row->address) {
+            later++;
+        }
+        if (later->address > move->old_start) {
+            struct row own = *row;
+            own.is_stmt |= shadowed;
+            shadowed &= !row->is_stmt;
+            place(writer, own, move_address(move, row->address));
         } else if (row->is_stmt && !(move->flags & SPAN_STARTS_FUNCTION)) {
-            place_lost_statement(writer, *row, move);
+            shadowed = place_lost_statement(writer, *row, move);
         }
     }
 }
