@@ -8,6 +8,7 @@ As a script, it checks the whole corpus in every build, or a range of csmith pro
 
 import itertools
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -25,8 +26,8 @@ TOOLS = [{"opt": opt, "compiler": compiler, "linker": linker} for compiler, link
          itertools.product(["gcc", "clang"], ["ld", "lld"], ["-Os", "-O2", "-O0"])]
 BUILDS = [{**tools, "march": march} for tools in TOOLS for march in ("rv32im", "rv32imc")]
 
-# A csmith program that ends at all does so within a few million instructions.
-CSMITH_SECONDS = 1.5
+# A csmith program that runs for longer is skipped. The watchdog stops it at twice as many.
+CSMITH_INSTRUCTIONS = 10_000_000
 
 
 def check(elf, ways, *, expand=False, expected=None, counts=True):
@@ -52,6 +53,12 @@ def check(elf, ways, *, expand=False, expected=None, counts=True):
     return results
 
 
+def savings(elf, level):
+    """The bytes that `explain` credits to each pass."""
+    table = re.search(r"saved  pass\n((?:.+\n)+)", halfword("explain", level, elf).stdout)[1]
+    return {name: int(saved) for saved, name in map(str.split, table.splitlines())}
+
+
 def check_program(name, build, ways=(*LEVELS, *ALONE)):
     return check(corpus.build(name, **build), ways, expand=build["march"] == "rv32imc")
 
@@ -59,10 +66,10 @@ def check_program(name, build, ways=(*LEVELS, *ALONE)):
 def check_csmith(seed, ways=(*LEVELS, *ALONE)):
     """Each seed has a build of its own. Returns None for a program that does not end."""
     build = BUILDS[seed % len(BUILDS)]
-    elf = corpus.build(corpus.csmith(seed), **build)
-    try:
-        expected = corpus.run(elf, timeout=CSMITH_SECONDS)
-    except subprocess.TimeoutExpired:
+    elf = corpus.build([corpus.csmith(seed), corpus.RUNTIME / "watchdog.S"], **build,
+                       link_flags=["--defsym=vfprintf=__i_vfprintf", "-u", "__i_vfprintf"])
+    expected = corpus.run(elf)
+    if expected.instructions > CSMITH_INSTRUCTIONS:
         return None
     return check(elf, ways, expand=build["march"] == "rv32imc", expected=expected)
 

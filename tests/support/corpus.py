@@ -177,7 +177,7 @@ def combined(copies):
 
 
 def csmith(seed):
-    """The source of a random program. A few never end: run() then raises TimeoutExpired."""
+    """The source of a random program. A few never end."""
     path = CACHE / f"csmith{seed}.c"
     if not path.exists():
         CACHE.mkdir(parents=True, exist_ok=True)

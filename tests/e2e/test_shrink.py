@@ -1,0 +1,157 @@
+"""The passes of -Os and -Oz: what they save, and what they must leave alone."""
+
+import re
+
+import pytest
+from elftools.elf.elffile import ELFFile
+
+from support import agreement, corpus
+from support.agreement import ALONE, LEVELS, PASSES
+from support.tools import cross, halfword
+
+HAZARDS = corpus.SOURCES / "hazards"
+
+
+def shrunk(elf, folder, *options):
+    output = folder / "shrunk.elf"
+    halfword("compress", *(options or ["-Oz"]), elf, "-o", output)
+    return output
+
+
+def functions(elf):
+    """Each function's instructions, as lists of mnemonic and operands."""
+    found = {}
+    listing = cross("objdump", "-d", "--no-show-raw-insn", elf)
+    for name, body in re.findall(r"^\w+ <(.+)>:\n((?:.+\n)+)", listing, re.M):
+        if not name.startswith(".L"):
+            lines = found[name] = []
+        lines += [line.split("\t")[1:] for line in body.splitlines()]
+    return found
+
+
+def build(folder, text, **options):
+    source = folder / "case.S"
+    source.write_text(f'#include "hazards/asm.h"\n{text}\n')
+    return corpus.build(source, **options)
+
+
+@pytest.mark.parametrize("tools", [{}, {"march": "rv32imc", "linker": "lld"}], ids=["ld", "lld-c"])
+@pytest.mark.parametrize("name", ["conventions.S", "switching.S", "sections.S"])
+def test_hand_written_code_behaves_the_same(name, tools):
+    elf = corpus.build(HAZARDS / name, **tools)
+    results = agreement.check(elf, [*LEVELS, *([] if tools else ALONE)], counts=False)
+    assert results[("-Oz",)][0] < results[()][0]
+
+
+@pytest.mark.parametrize("compiler, opt", [("gcc", "-Os"), ("gcc", "-O0"), ("clang", "-O2")])
+def test_unusual_frames_behave_the_same(compiler, opt):
+    agreement.check(corpus.build(HAZARDS / "language.c", compiler=compiler, opt=opt), LEVELS)
+
+
+def test_program_still_unwinds_its_stack():
+    elf = corpus.build(HAZARDS / "unwinding.c", flags=["-fexceptions"])
+    assert corpus.run(elf).output.count("cleaning") == 6
+    agreement.check(elf, [*LEVELS, *ALONE], counts=False)
+
+
+def test_no_pass_calls_from_one_section_into_another(tmp_path):
+    output = shrunk(corpus.build(HAZARDS / "sections.S"), tmp_path)
+    added = 0
+    for name, body in functions(output).items():
+        for address in re.findall(r"\b([0-9a-f]{8}) <__halfword_", str(body)):
+            added += "ram" in name
+            if "ram" in name or "flash" in name:
+                assert (int(address, 16) >= corpus.RAM) == ("ram" in name)
+    assert added
+
+
+def test_stack_is_used_as_before(tmp_path):
+    elf = corpus.build([corpus.SOURCES / "search.c", HAZARDS / "depth.c"])
+    expected = corpus.run(elf)
+    assert int(re.search(r"stack (\d+)", expected.output)[1]) > 256
+    assert corpus.run(shrunk(elf, tmp_path)) == expected
+
+
+def test_kept_function_is_left_alone(tmp_path):
+    elf = corpus.build("search")
+    output = shrunk(elf, tmp_path, "-Oz", "--keep", "regcomp")
+
+    def mnemonics(file):
+        return [line[0] for line in functions(file)["regcomp"]]
+
+    assert mnemonics(output) == mnemonics(elf)
+    assert corpus.run(output) == corpus.run(elf)
+
+
+def test_unreachable_functions_go_and_twins_fold(tmp_path):
+    elf = build(tmp_path, """
+        .irp name, twin_a, twin_b, unused
+        function \\name
+            stir a0
+            ret
+        end \\name
+        .endr
+        function for_another_image, .api
+            ret
+        end for_another_image
+        function main
+            enter
+            call twin_a
+            call twin_b
+            show a0
+            leave
+        end main""", link_flags=["--no-gc-sections"])
+    output = shrunk(elf, tmp_path, "-Os")
+    with open(output, "rb") as file:
+        table = ELFFile(file).get_section_by_name(".symtab")
+        values = {symbol.name: symbol["st_value"] for symbol in table.iter_symbols()}
+    assert values["twin_a"] == values["twin_b"]
+    assert "unused" not in values and "for_another_image" in values
+    assert corpus.run(output) == corpus.run(elf)
+
+
+def test_explain_says_what_each_pass_saves(tmp_path):
+    elf = corpus.build("text-newlib", linker="lld")
+    saved = agreement.savings(elf, "-Oz")
+    assert sorted(saved) == sorted(PASSES)
+    assert all(size > 0 for size in saved.values()), saved
+    plain = corpus.code_size(shrunk(elf, tmp_path, "--profile=full"))
+    assert sum(saved.values()) == pytest.approx(plain - corpus.code_size(shrunk(elf, tmp_path)),
+                                                abs=8)
+
+
+@pytest.mark.parametrize("name", ["search", "text-newlib"])
+def test_smaller_than_recompiling(name, tmp_path):
+    rvc = corpus.build(name, march="rv32imc")
+    for elf in (corpus.build(name), rvc):
+        assert corpus.code_size(shrunk(elf, tmp_path)) <= 0.90 * corpus.code_size(rvc)
+
+
+def test_result_is_reproducible_and_can_be_rewritten_again(tmp_path):
+    elf = corpus.build("search")
+    first = shrunk(elf, tmp_path).rename(tmp_path / "first.elf")
+    assert shrunk(elf, tmp_path).read_bytes() == first.read_bytes()
+    agreement.check(first, LEVELS, expand=True)
+
+
+def test_library_shrinks_without_the_whole_program(tmp_path):
+    library = corpus.library_folder("newlib") / "libc.a"
+    sizes = []
+    for level in ("--profile=full", "-Oz"):
+        archive = shrunk(library, tmp_path, level).rename(tmp_path / f"lib{len(sizes)}.a")
+        elf = corpus.build("text-newlib", libraries=[archive, corpus.libgcc()])
+        assert corpus.run(elf) == corpus.run(corpus.build("text-newlib"))
+        sizes.append(corpus.code_size(elf))
+    assert sizes[1] < sizes[0]
+
+
+@pytest.mark.parametrize("name", ["conventions.S", "switching.S"])
+def test_hand_written_object_behaves_the_same(name, tmp_path):
+    output = shrunk(corpus.compile_source(HAZARDS / name), tmp_path).rename(tmp_path / "case.o")
+    assert corpus.run(corpus.build(output)) == corpus.run(corpus.build(HAZARDS / name))
+
+
+def test_unknown_pass_is_refused_with_the_list(tmp_path):
+    done = halfword("compress", "--passes=rename,nope", corpus.build("search"), "-o",
+                    tmp_path / "out.elf", status=2)
+    assert "'nope'" in done.stderr and ", ".join(PASSES) in done.stderr
