@@ -184,7 +184,10 @@ static void update_liveness(struct analysis *analysis, struct routine *routine)
     if (routine->flags & ROUTINE_TAKEN && !is_handler && analysis->program->whole) {
         add_reads(&analysis->unknown, routine->reads, 0);
     }
-    for (uint32_t i = 0; i <= routine->count; i++) {
+    // A mere helper's jumps were followed as part of the steps that use it.
+    bool is_called = !(routine->flags & ROUTINE_HELPER) || routine->flags & ROUTINE_TAKEN ||
+                     routine->callers->len;
+    for (uint32_t i = 0; is_called && i <= routine->count; i++) {
         const struct step *step = &routine->steps[i];
         if (step->callee) {
             regset live = step->flow == FLOW_SWITCH ? routine->needed : step->live_out;

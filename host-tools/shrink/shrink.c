@@ -106,6 +106,7 @@ static void analyse(struct run *run)
     run->analysis->may_add_steps = run->options->level == SHRINK_OZ;
     join_functions(run->analysis);
     if (getenv("FIXED")) for (unsigned r = 0; r < run->analysis->routines->len; r++) { struct routine *x = analysis_routine(run->analysis, r); if (!routine_is_editable(x) || atoi(getenv("FIXED"))) fprintf(stderr, "fixed %s n=%u r=%x f=%x needed %x reads %x clob %x\n", x->function->name, x->count, x->flags, x->function->flags, x->needed, x->reads, x->clobbers); }
+    if (getenv("ORIGIN")) for (unsigned r = 0; r < run->analysis->routines->len; r++) { struct routine *x = analysis_routine(run->analysis, r); regset o = x->reads & ~(POINTER_REGS|2|REG_RANGE(RV_A0,RV_A3)); for (uint32_t i = 0; i < x->count; i++) if (x->steps[i].callee && x->steps[i].callee != x) o &= ~x->steps[i].callee->reads; if (o && x->callers->len) {fprintf(stderr, "origin %s %x", x->function->name, x->flags); FOR_EACH_REG(g,o) fprintf(stderr," %s", rv_register_name(g)); fprintf(stderr,"\n");} }
     if (getenv("TIMES")) fprintf(stderr, "analyse %.3f\n", clock() / 1e6);
 }
 
