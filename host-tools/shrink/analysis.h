@@ -77,6 +77,7 @@ struct analysis {
     GPtrArray *routines;    // callees before their callers, recursion aside
     struct routine unknown; // whatever a pointer or an undefined symbol leads to
     regset usable;          // a pass may put values in them
+    struct pairs *pairs;    // while renaming for the outliner
     bool may_add_steps;     // at -Oz
     bool unwinds;           // the program may read its unwind tables
 };

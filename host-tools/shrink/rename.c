@@ -1,6 +1,7 @@
 // Gives each web the register that makes the most instructions short and the most copies vanish.
 // The search is simulated annealing from the compiler's choice, with a fixed seed and a budget of
 // work in proportion to the routine's length.
+#include "shrink/pairs.h"
 #include "shrink/passes.h"
 #include "shrink/webs.h"
 
@@ -26,6 +27,8 @@ struct search {
     struct webs webs;
     uint8_t *needs;    // by step
     uint8_t *original; // by web
+    struct pairs *pairs;
+    struct echo { uint32_t form, key; bool ends_pair; } *echoes;
     uint64_t random;
     int64_t work;
     // The move that is being tried:
@@ -157,6 +160,32 @@ static bool was_moved(const struct search *search, uint32_t web)
     return false;
 }
 
+static uint32_t present_key(const struct search *search, uint32_t index)
+{
+    const uint32_t *webs = search->webs.of_step[index];
+    const uint8_t *reg = search->webs.reg;
+    return search->echoes[index].form + register_key(reg[webs[0]], reg[webs[1]], reg[webs[2]]);
+}
+
+static int count_pairs(struct search *search, const struct echo *echo, bool adds)
+{
+    return (echo[0].ends_pair ? pairs_count(search->pairs, echo[-1].key, echo[0].key, adds) : 0) +
+           (echo[1].ends_pair ? pairs_count(search->pairs, echo[0].key, echo[1].key, adds) : 0);
+}
+
+static int recount(struct search *search, uint32_t web)
+{
+    const struct lists *steps = &search->webs.steps;
+    int delta = 0;
+    for (uint32_t i = steps->start[web]; search->pairs && i < steps->start[web + 1]; i++) {
+        struct echo *echo = &search->echoes[steps->items[i]];
+        delta += count_pairs(search, echo, false);
+        echo->key = present_key(search, steps->items[i]);
+        delta -= count_pairs(search, echo, true);
+    }
+    return delta;
+}
+
 static bool assign(struct search *search, uint32_t web, unsigned reg)
 {
     if (search->length == LONGEST_MOVE || was_moved(search, web)) {
@@ -166,7 +195,7 @@ static bool assign(struct search *search, uint32_t web, unsigned reg)
     search->undo[search->length++].reg = search->webs.reg[web];
     search->delta -= web_cost(search, web);
     search->webs.reg[web] = reg;
-    search->delta += web_cost(search, web);
+    search->delta += web_cost(search, web) + recount(search, web);
     return true;
 }
 
@@ -196,6 +225,7 @@ static void undo_move(struct search *search)
 {
     while (search->length-- > 0) {
         search->webs.reg[search->undo[search->length].web] = search->undo[search->length].reg;
+        recount(search, search->undo[search->length].web);
     }
 }
 
@@ -259,15 +289,19 @@ bool rename_registers(struct analysis *analysis, struct routine *routine)
     g_autofree uint8_t *needs = search.needs = g_new(uint8_t, routine->count);
     g_autofree uint8_t *original = search.original = g_memdup2(search.webs.reg, search.webs.count);
     int cost = 0;
+    search.pairs = analysis->pairs;
+    g_autofree struct echo *echoes = search.echoes = g_new0(struct echo, routine->count + 1);
     for (uint32_t i = 0; i < routine->count; i++) {
+        echoes[i] = (struct echo){form_key(&routine->steps[i]), 0, ends_pair(&routine->steps[i])};
+        echoes[i].key = present_key(&search, i);
         needs[i] = find_need(analysis->program, routine, &routine->steps[i], search.webs.of_step[i]);
         cost += step_cost(&search, i);
     }
     g_autoptr(GArray) hopeful = g_array_new(false, false, sizeof(uint32_t));
     const struct lists *steps = &search.webs.steps;
-    for (uint32_t web = FIRST_FREE_WEB; cost && web < search.webs.count; web++) {
+    for (uint32_t web = FIRST_FREE_WEB; (cost || search.pairs) && web < search.webs.count; web++) {
         for (uint32_t i = steps->start[web]; i < steps->start[web + 1]; i++) {
-            if (needs[steps->items[i]]) {
+            if (needs[steps->items[i]] || search.pairs) {
                 g_array_append_val(hopeful, web);
                 break;
             }
@@ -276,6 +310,10 @@ bool rename_registers(struct analysis *analysis, struct routine *routine)
     bool improves = anneal(&search, hopeful) < 0;
     if (improves) {
         apply(&search.webs, routine);
+    }
+    for (uint32_t web = FIRST_FREE_WEB; !improves && web < search.webs.count; web++) {
+        search.webs.reg[web] = original[web];
+        recount(&search, web);
     }
     webs_free(&search.webs);
     return improves;

@@ -1,6 +1,7 @@
 // Chooses the passes and runs them in order.
 #include "shrink/shrink.h"
 
+#include "shrink/pairs.h"
 #include "shrink/passes.h"
 #include <stdio.h>
 
@@ -161,8 +162,12 @@ static void improve_routines(struct run *run)
     run_on_routines(run, BRANCHES, straighten_branches);
     run_on_routines(run, REUSE, reuse_values);
     run_on_routines(run, COMPARE, compare_with_zero);
+    run->analysis->pairs = is_on(run, OUTLINE) ? pairs_new(run->analysis) : nullptr;
     run_on_routines(run, RENAME, rename_registers);
+    if (knob("TWICE", 0)) { pairs_free(run->analysis->pairs); run->analysis->pairs = pairs_new(run->analysis); run_on_routines(run, RENAME, rename_registers);}
+    g_clear_pointer(&run->analysis->pairs, pairs_free);
     run_on_routines(run, REUSE, reuse_values);
+    if (knob("AGAIN", 0)) {run_on_routines(run, RENAME, rename_registers); run_on_routines(run, REUSE, reuse_values);}
     weigh(run);
     run_on_routines(run, TAILS, merge_tails);
     run_on_routines(run, BRANCHES, straighten_branches);
