@@ -135,14 +135,15 @@ static bool looks_like_code(const struct survey *survey, const struct code *code
     if (first & MARK_RELOCATED || (first & MARK_MAPPED_CODE && !(first & MARK_DATA) &&
                                    (framed || first & MARK_MAPPING || !survey->image->executable)))
         return true;
-    if (first & MARK_LOADED)
+    bool is_read = first & MARK_LOADED;
+    if (is_read && first & MARK_ODD_RETURN)
         return false;
     for (;;) {
         uint32_t marks = *marks_at(code, *address);
         if (marks & MARK_RELOCATED)
-            return true;
+            return !is_read;
         if (marks & (MARK_START | MARK_PADDING))
-            return framed || first & MARK_MAPPED_CODE;
+            return !is_read && (framed || first & MARK_MAPPED_CODE);
         struct decoded own = decode(survey, code, *address);
         unsigned opcode = rv_opcode(own.word);
         if (marks & (MARK_DATA | MARK_MAPPED_DATA | MARK_INSIDE) || !is_known_opcode(own.word) ||
@@ -151,7 +152,7 @@ static bool looks_like_code(const struct survey *survey, const struct code *code
              !jumps_sensibly(code, *address, own.word)))
             return false;
         if (!runs_on(own.word))
-            return true;
+            return !is_read || own.word == RV_RETURN;
         *address += own.size;
     }
 }

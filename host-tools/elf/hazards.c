@@ -5,7 +5,6 @@
 
 #define SEMIHOSTING_BEFORE 0x01f01013U // slli x0, x0, 0x1f
 #define SEMIHOSTING_AFTER 0x40705013U  // srai x0, x0, 7
-#define RETURN 0x00008067U
 #define NOWHERE UINT32_MAX
 #define PAGE_LOG 12
 
@@ -137,6 +136,9 @@ static void note_seed(struct sweep *sweep, uint32_t address, struct decoded own)
         sweep->seed = MIN(sweep->seed, address);
         sweep->seed_marks |= marks;
     }
+    // The distances from the base of a table that has relocations follow the code.
+    if (marks & MARK_CASE)
+        marks &= ~MARK_COMPUTED;
     if (marks & MARK_COMPUTED && !(marks & MARK_BACKWARD) && runs_on(own.word))
         keep_stride(sweep->survey, code, address,
                     address + own.size + decode(sweep->survey, code, address + own.size).size);
@@ -168,14 +170,16 @@ static void visit_instruction(struct sweep *sweep, uint32_t address, struct deco
     unsigned opcode = rv_opcode(own.word);
     if (starts_stretch(sweep, address, own.word))
         end_stretch(sweep, address);
+    // Assemblers round a section's size up with nops, which the linker may then leave anywhere.
+    bool is_fill = own.word == RV_NOP && !(*marks & MARK_REACHED);
     // Each further entry of a table must stay as far from the first.
-    if (!(*marks & MARK_ENTERED) && sweep->seed != NOWHERE &&
+    if (!(*marks & MARK_ENTERED) && !is_fill && sweep->seed != NOWHERE &&
         (sweep->is_table || sweep->seed_marks & MARK_COMPUTED || !(*marks & MARK_REACHED)) &&
-        !(sweep->seed_marks & MARK_ODD_RETURN) && !(*marks & (MARK_CASE | MARK_TAKEN)))
+        !(sweep->seed_marks & (MARK_ODD_RETURN | MARK_CASE)) && !(*marks & (MARK_CASE | MARK_TAKEN)))
         keep_stride(sweep->survey, code, sweep->seed, address);
     if (*marks & (MARK_TAKEN | MARK_GLOBAL | MARK_LABEL | MARK_SEED) || address == code->start)
         note_seed(sweep, address, own);
-    if (!(*marks & MARK_REACHED)) {
+    if (!(*marks & MARK_REACHED) && !is_fill) {
         code->all_plain = false;
         sweep->has_unreached = true;
         note_unreferenced(sweep, address, own.size);
@@ -191,9 +195,9 @@ static void visit_instruction(struct sweep *sweep, uint32_t address, struct deco
     if (opcode == RV_SYSTEM) {
         note_system(sweep, address, own.word);
     } else if (opcode == RV_JALR) {
-        sweep->returns |= own.word == RETURN;
+        sweep->returns |= own.word == RV_RETURN;
         sweep->jumps_by_offsets |= *marks & MARK_TRACED && !(sweep->seed_marks & MARK_COMPUTED);
-        sweep->jumps_blindly |= rv_rd(own.word) == RV_ZERO && own.word != RETURN &&
+        sweep->jumps_blindly |= rv_rd(own.word) == RV_ZERO && own.word != RV_RETURN &&
                                 rv_opcode(sweep->last_word) != RV_AUIPC;
     } else if (own.word == RV_NOP && *marks & MARK_SIZED && *marks & MARK_TAKEN) {
         sweep->seed = MIN(sweep->seed, address); // room to patch the function at run time

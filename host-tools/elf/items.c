@@ -127,7 +127,9 @@ static uint32_t add_instruction(struct cutter *cutter, uint32_t address)
                                       "it cannot be expanded; build without Zcb, Zcmp and Zcmt");
         return 0;
     }
-    if ((marks & MARK_FROZEN && !must_grow) || !rv_is_wide(own.word)) {
+    // Expanding pins no more than it must; the distances that matter are checked afterwards.
+    bool is_pinned = cutter->survey->expanding && own.size < 8 ? marks & MARK_KEPT : marks & MARK_FROZEN;
+    if (is_pinned || !rv_is_wide(own.word)) {
         item->flags |= ITEM_PINNED;
         cutter->function->flags |= FUNCTION_OPAQUE;
     }

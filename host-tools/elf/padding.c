@@ -9,6 +9,7 @@
 #define SMALL_GAP 16U
 #define ALIGNMENT_GAP 64U
 #define HEADER_SIZE 256U
+#define PAGE_SIZE 4096U
 #define STACK_LOG 4U
 
 static bool is_filler(const struct code *code, uint32_t start, uint32_t end)
@@ -75,12 +76,16 @@ static unsigned gap_meaning(const struct survey *survey, const struct code *code
     unsigned log = roundness(end);
     if (gap < 1U << MIN(log, code->log))
         return MIN(log, code->log);
+    // An assembler rounds a section's size up to its alignment, and relaxing then shifts that fill.
+    bool is_chosen = offset <= HEADER_SIZE ? gap >= SMALL_GAP || log >= 2
+                     : gap >= 1U << code->log ? gap >= SMALL_GAP
+                                              : gap >= SMALL_GAP && log >= (offset <= PAGE_SIZE ? 4 : 6);
     if (!survey->image->executable)
         return gap < SMALL_GAP && code->relaxable ? 0 : ALIGN_FIXED;
     // Where the code must grow, a boundary other than the section's first is taken as alignment.
     if (gap < 1U << log && (gap < ALIGNMENT_GAP || (survey->expanding && offset > 1U << log)))
         return log;
-    return gap < SMALL_GAP && offset > HEADER_SIZE ? 0 : ALIGN_FIXED;
+    return is_chosen ? ALIGN_FIXED : 0;
 }
 
 static void note_fixed(struct survey *survey, const struct code *code, uint32_t address)

@@ -117,8 +117,29 @@ static void add_notes(struct report *report, const char *notes)
                                    report->member ? ": " : "", *line);
 }
 
-void report_add(struct report *report, const struct lifted *lifted, const char *notes)
+static void add_images(struct report *report, const struct image *before, const struct image *after)
 {
+    report->executable = before->executable && !report->member;
+    report->old_image = image_flash_size(before);
+    report->new_image = image_flash_size(after);
+}
+
+void report_add_done(struct report *report, const struct image *image)
+{
+    add_images(report, image, image);
+    for (uint32_t i = 1; i < image->section_count; i++) {
+        const Elf32_Shdr *header = &image->sections[i].header;
+        report->old_code += header->sh_flags & SHF_EXECINSTR ? header->sh_size : 0;
+        report->new_code += header->sh_flags & SHF_EXECINSTR ? header->sh_size : 0;
+    }
+    if (!report->member)
+        add_notes(report, "it was already rewritten in this way, and stays as it is");
+}
+
+void report_add(struct report *report, const struct lifted *lifted, const struct image *after,
+const char *notes)
+{
+    add_images(report, lifted->survey.image, after);
     for (unsigned i = 0; i < lifted->program->areas->len; i++) {
         const struct area *area = program_area(lifted->program, i);
         if (!area->has_code)

@@ -18,7 +18,11 @@ struct report {
 
 struct report report_new(bool detailed);
 void report_free(struct report *report);
-void report_add(struct report *report, const struct lifted *lifted, const char *notes);
+void report_add(struct report *report, const struct lifted *lifted, const struct image *after,
+const char *notes);
+
+// For a file that this same rewrite made.
+void report_add_done(struct report *report, const struct image *image);
 
 // Free it with g_free.
 char *report_summary(const struct report *report, const char *name);

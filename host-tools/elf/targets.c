@@ -203,6 +203,7 @@ static void mark_pointer(struct survey *survey, uint32_t index, uint32_t positio
         relocation[-1].address == relocation->address &&
         link[-1].target.section == link->target.section &&
         !(*marks_at(code_of(survey, link->target), link->target.anchor) & MARK_DATA)) {
+        *marks_at(code_of(survey, link->target), link->target.anchor) |= MARK_CASE;
         struct range join = {link->target.section, MIN(link->target.anchor, link[-1].target.anchor),
                              MAX(link->target.anchor, link[-1].target.anchor)};
         g_array_append_val(survey->joins, join);

@@ -4,6 +4,8 @@
 
 #include "elf/survey.h"
 
+#define RV_RETURN 0x00008067U
+
 struct usage {
     int32_t low, high; // the constants that are added to it before it is used
     int32_t resume;    // the last constant that a jump adds to it

@@ -118,25 +118,34 @@ static GBytes *finish(const struct lifted *lifted, struct image *after, GString 
     return file ? g_bytes_new_take(file, size) : nullptr;
 }
 
+static char *stamp_for(const struct rewrite_options *options)
+{
+    g_autofree char *keep = options->keep ? g_strjoinv(" ", (char **)options->keep) : g_strdup("");
+    return g_strdup_printf("halfword " HALFWORD_VERSION " %u.%u.%x.%x", options->mode,
+                           options->shrink.level, options->shrink.passes, g_str_hash(keep));
+}
+
 static GBytes *rewrite_image(const struct unit_job *job, const struct image *image,
                              const uint8_t *data, size_t size, struct error *error)
 {
+    // A second run could only work from fewer traces than the first, so there is none.
+    g_autofree char *stamp = stamp_for(job->options);
+    if (image_has_stamp(image, stamp)) {
+        report_add_done(job->report, image);
+        return g_bytes_new(data, size);
+    }
     struct lifted lifted;
     if (!check_rewritable(image, error) || !lift_and_lay_out(job, image, &lifted, error))
         return nullptr;
     g_autoptr(GString) notes = g_string_new("");
     struct image after;
     image_copy(&after, image);
+    after.stamp = stamp;
     GBytes *file = nullptr;
     if (check_layout(&lifted, error) && emit_sections(&lifted, &after, job->engine, error)) {
-        if (image->executable) {
-            job->report->executable = true;
-            job->report->old_image = image_flash_size(image);
-            job->report->new_image = image_flash_size(&after);
-        }
         file = is_unchanged(&lifted, &after) ? g_bytes_new(data, size)
                                              : finish(&lifted, &after, notes, error);
-        report_add(job->report, &lifted, notes->str);
+        report_add(job->report, &lifted, &after, notes->str);
     }
     image_free(&after);
     lifted_free(&lifted);

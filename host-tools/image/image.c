@@ -61,6 +61,14 @@ uint32_t image_add_symbol(struct image *image, const char *name, unsigned type, 
     return image->symbols->len - 1;
 }
 
+bool image_has_stamp(const struct image *image, const char *stamp)
+{
+    const struct section *names = &image->sections[image->name_section];
+    size_t size = strlen(stamp) + 1;
+    return names->header.sh_size > size &&
+           memcmp(names->data + names->header.sh_size - size, stamp, size) == 0;
+}
+
 uint64_t image_flash_size(const struct image *image)
 {
     uint64_t start = UINT64_MAX, end = 0;

@@ -56,6 +56,7 @@ struct image {
     GArray *symbols; // struct symbol; new ones go at the end, whatever their binding
     Elf32_Phdr *segments;
     uint32_t segment_count;
+    const char *stamp; // to be written, or NULL; see image_has_stamp()
     GPtrArray *owned;
 };
 
@@ -78,6 +79,10 @@ uint8_t *image_edit_section(struct image *image, struct section *section);
 
 // Adds an empty section and returns its index. The name is copied. image->sections may move.
 uint32_t image_add_section(struct image *image, const char *name, uint32_t type);
+
+// A last string in the table of section names, which nothing refers to. Any other tool that
+// writes the file drops it.
+bool image_has_stamp(const struct image *image, const char *stamp);
 
 // Adds a local symbol and returns its index. The name is copied.
 uint32_t image_add_symbol(struct image *image, const char *name, unsigned type, uint32_t section,

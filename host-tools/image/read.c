@@ -193,6 +193,16 @@ static bool check_group(const struct image *image, const struct section *group, 
     return good || damaged(error, "a section group has a bad member or signature");
 }
 
+// GNU ld may leave a table of R_RISCV_NONE in a static executable.
+static bool relocates_at_run_time(const struct section *section)
+{
+    bool is_table = section->header.sh_type == SHT_RELA && section->header.sh_flags & SHF_ALLOC;
+    for (uint32_t i = 0; is_table && i < section->header.sh_size; i++)
+        if (section->data[i] != 0)
+            return true;
+    return false;
+}
+
 static bool read_tables(struct image *image, size_t size, struct error *error)
 {
     uint64_t total = 0, relocations = 0;
@@ -207,8 +217,7 @@ static bool read_tables(struct image *image, size_t size, struct error *error)
     for (uint32_t i = 1; i < image->section_count; i++) {
         struct section *section = &image->sections[i];
         uint32_t type = section->header.sh_type;
-        if (type == SHT_DYNAMIC || (type == SHT_RELA && section->header.sh_flags & SHF_ALLOC &&
-                                    section->header.sh_size > 0))
+        if (type == SHT_DYNAMIC || relocates_at_run_time(section))
             return fail(error, "this executable is dynamically linked or relocates itself; "
                                "give its object files, or link with -static -no-pie");
         if (type == SHT_RELA && !(section->header.sh_flags & SHF_ALLOC) &&

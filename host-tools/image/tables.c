@@ -205,6 +205,11 @@ const uint32_t *tables_rebuild(struct image *image)
     strings_close(image, &names);
     if (image->symbol_section)
         write_symbols(image, &numbers, extension);
+    if (image->stamp) {
+        names = strings_open(&image->sections[image->name_section]);
+        strings_add(&names, image->stamp);
+        strings_close(image, &names);
+    }
     for (uint32_t i = 1; i < image->section_count; i++) {
         Elf32_Shdr *header = &image->sections[i].header;
         header->sh_link = numbers.sections[header->sh_link];
