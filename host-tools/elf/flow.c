@@ -26,7 +26,7 @@ static void follow_bare_jump(struct survey *survey, struct code *code, uint32_t 
     if (!survey->image->executable && target.section != code->index) {
         freeze(survey, code, code->start, code->end,
                "a jump with no relocation leaves the section");
-    } else if (marks & MARK_REACHED) {
+    } else if (marks & MARK_REACHED || survey->expanding) {
         mark_call(survey, code, address + own.size,
                   rv_opcode(own.word) == RV_JAL ? rv_rd(own.word) : RV_ZERO, target);
         flow_enter(survey, target);
@@ -127,23 +127,35 @@ static bool jumps_sensibly(const struct code *code, uint32_t address, uint32_t w
            !(*marks_at(code, target) & (MARK_INSIDE | MARK_DATA | MARK_MAPPED_DATA));
 }
 
+// Code does not run into a function, and what a jump has just stepped over is a literal.
+static bool is_run_into(const struct survey *survey, const struct code *code, uint32_t start,
+                        uint32_t end)
+{
+    if (*marks_at(code, end) & (ANY_LABEL | MARK_CALLED | MARK_PADDING))
+        return false;
+    while (start > code->start && !(*marks_at(code, start) & MARK_START))
+        start--;
+    uint32_t word = decode(survey, code, start).word;
+    return rv_opcode(word) != RV_JAL || jump_target(survey, code, start, word).address != end;
+}
+
 // Whether the bytes from *address on decode to a proper end. If not, *address is where they fail.
 static bool looks_like_code(const struct survey *survey, const struct code *code, uint32_t *address)
 {
-    uint32_t first = *marks_at(code, *address);
+    uint32_t start = *address, first = *marks_at(code, start);
     bool framed = first & (MARK_INTERIOR | MARK_ENTERED);
-    if (first & MARK_RELOCATED || (first & MARK_MAPPED_CODE && !(first & MARK_DATA) &&
-                                   (framed || first & MARK_MAPPING || !survey->image->executable)))
-        return true;
     bool is_read = first & MARK_LOADED;
+    if (first & MARK_MAPPED_CODE && !(first & MARK_DATA) &&
+        (framed || first & MARK_MAPPING || !survey->image->executable))
+        return true;
     if (is_read && first & MARK_ODD_RETURN)
         return false;
     for (;;) {
         uint32_t marks = *marks_at(code, *address);
-        if (marks & MARK_RELOCATED)
-            return !is_read;
         if (marks & (MARK_START | MARK_PADDING))
-            return !is_read && (framed || first & MARK_MAPPED_CODE);
+            return first & MARK_MAPPED_CODE || (is_read ? is_run_into(survey, code, start, *address) : framed);
+        if (marks & MARK_RELOCATED)
+            return true;
         struct decoded own = decode(survey, code, *address);
         unsigned opcode = rv_opcode(own.word);
         if (marks & (MARK_DATA | MARK_MAPPED_DATA | MARK_INSIDE) || !is_known_opcode(own.word) ||
@@ -152,7 +164,7 @@ static bool looks_like_code(const struct survey *survey, const struct code *code
              !jumps_sensibly(code, *address, own.word)))
             return false;
         if (!runs_on(own.word))
-            return !is_read || own.word == RV_RETURN;
+            return !is_read || own.word == RV_RETURN || own.word == RV_MRET;
         *address += own.size;
     }
 }

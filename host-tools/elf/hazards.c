@@ -14,6 +14,7 @@ struct sweep {
     uint32_t last_word; // of the last instruction
 
     uint32_t stretch, seed; // where the stretch starts, and its first seed
+    uint32_t entry;         // of the table that the seed may begin: the last one so far
     uint32_t seed_marks;    // of all its seeds
     bool is_table, has_trap_return;
 
@@ -172,11 +173,13 @@ static void visit_instruction(struct sweep *sweep, uint32_t address, struct deco
         end_stretch(sweep, address);
     // Assemblers round a section's size up with nops, which the linker may then leave anywhere.
     bool is_fill = own.word == RV_NOP && !(*marks & MARK_REACHED);
-    // Each further entry of a table must stay as far from the first.
+    // Each entry of a table must stay as far from the one before.
     if (!(*marks & MARK_ENTERED) && !is_fill && sweep->seed != NOWHERE &&
         (sweep->is_table || sweep->seed_marks & MARK_COMPUTED || !(*marks & MARK_REACHED)) &&
         !(sweep->seed_marks & (MARK_ODD_RETURN | MARK_CASE)) && !(*marks & (MARK_CASE | MARK_TAKEN)))
-        keep_stride(sweep->survey, code, sweep->seed, address);
+        keep_slot(sweep->survey, code, sweep->entry, address);
+    if ((!(*marks & MARK_ENTERED) && !is_fill) || sweep->seed == NOWHERE)
+        sweep->entry = address;
     if (*marks & (MARK_TAKEN | MARK_GLOBAL | MARK_LABEL | MARK_SEED) || address == code->start)
         note_seed(sweep, address, own);
     if (!(*marks & MARK_REACHED) && !is_fill) {
@@ -220,7 +223,8 @@ static uint32_t visit_data(struct sweep *sweep, uint32_t start)
         note_unreferenced(sweep, start, end - start);
     // With no mapping symbol to say where the data ends, some of it may be code.
     sweep->has_hidden_code |=
-        marks & MARK_ENTERED && !(marks & (MARK_MAPPED_DATA | MARK_DATA)) && end - start > 4;
+        marks & MARK_ENTERED && end - start > 4 &&
+        !(marks & (MARK_MAPPED_DATA | MARK_DATA | MARK_TAKEN)) && !(*marks_at(code, end) & MARK_REACHED && marks & MARK_ODD_RETURN && !(marks & MARK_COMPUTED));
     if (marks & MARK_ENTERED)
         *marks_at(code, end) |= MARK_ENTERED;
     sweep->last_word = 0;

@@ -11,11 +11,6 @@ struct cutter {
     struct error *error;
 };
 
-static unsigned alignment_at(const struct code *code, uint32_t address)
-{
-    return code->alignments ? code->alignments[address - code->start] : 0;
-}
-
 static void start_function(struct cutter *cutter, uint32_t address)
 {
     uint32_t marks = *marks_at(cutter->code, address);

@@ -85,18 +85,17 @@ static void mark_symbol(struct code *code, const struct symbol *symbol)
     }
 }
 
-// A linker leaves the last mapping symbol of one file standing over the next file's bytes, so
-// anything more certain ends its rule.
-static void spread_mapping(struct code *code)
+// A linker leaves the last mapping symbol of one file standing over the next file's bytes, which
+// may have none. So its rule ends at anything more certain, and where another file may begin.
+static void spread_mapping(struct code *code, bool linked)
 {
-    uint32_t state = 0;
+    uint32_t ends_code = MARK_DATA | (linked ? MARK_FUNCTION | MARK_GLOBAL : 0), state = 0;
     for (uint32_t *marks = code->marks, *end = marks_at(code, code->end); marks < end; marks++) {
-        if (*marks & (MARK_MAPPING | MARK_FUNCTION | MARK_DATA)) {
-            if (*marks & MARK_MAPPING)
-                state = *marks & MARK_MAPPED_CODE ? MARK_MAPPED_CODE : MARK_MAPPED_DATA;
-            else
-                state &= *marks & MARK_FUNCTION ? MARK_MAPPED_CODE : MARK_MAPPED_DATA;
+        if (*marks & MARK_MAPPING) {
+            state = *marks & MARK_MAPPED_CODE ? MARK_MAPPED_CODE : MARK_MAPPED_DATA;
             *marks &= ~MARK_MAPPED_DATA;
+        } else if (*marks & (state == MARK_MAPPED_CODE ? ends_code : MARK_FUNCTION)) {
+            state = 0;
         }
         *marks |= state;
     }
@@ -133,7 +132,7 @@ void find_code(struct survey *survey)
     }
     for (uint32_t i = 1; i < image->section_count; i++)
         if (survey->codes[i])
-            spread_mapping(survey->codes[i]);
+            spread_mapping(survey->codes[i], image->executable);
 }
 
 bool symbol_or_section_named(const struct image *image, const char *name)

@@ -125,7 +125,9 @@ uint32_t take_padding(struct survey *survey, struct code *code, uint32_t start)
     if (end < code->end && !(*marks_at(code, end) & (ANY_USE | MARK_MAPPING)))
         return start;
     unsigned log = gap_meaning(survey, code, start, end);
-    if (log == 0 || (code->relaxable && log != ALIGN_FIXED))
+    if (code->relaxable && end == code->end && end - start < 1U << code->log)
+        log = 0;
+    else if (log == 0 || (code->relaxable && log != ALIGN_FIXED))
         return start;
     make_padding(survey, code, start, end, log);
     if (log == ALIGN_FIXED)
@@ -193,7 +195,8 @@ void settle_data(struct survey *survey, struct code *code)
 }
 
 // Padding cannot go inside an item or in front of a glued byte, so the start of that range is
-// aligned instead. Expanding changes every distance, and only keeps data next to what runs into it.
+// aligned instead. That cannot work across an instruction that grows, and then data stays next to
+// what runs into it before all else.
 void settle_alignments(struct survey *survey, struct code *code)
 {
     if (!code->alignments)
@@ -207,13 +210,13 @@ void settle_alignments(struct survey *survey, struct code *code)
         uint32_t marks = code->marks[offset], before = code->marks[offset - 1];
         bool is_data = offset < size && !(marks & (MARK_START | MARK_PADDING));
         bool is_padded = before & MARK_PADDING, follows_code = before & MARK_INSIDE;
-        bool hoists = marks & MARK_INSIDE || (is_data && !is_padded && !follows_code);
-        if (survey->expanding && !hoists && is_data && follows_code && marks & MARK_ENTERED) {
-            *own = 0;
-            carried = code->marks[offset - 2] & MARK_START || offset % 4 != 0 ? 0 : log;
-            continue;
-        }
-        hoists |= !survey->expanding && marks & MARK_GLUED && !(is_padded && code->relaxable);
+        bool grows = survey->expanding && follows_code && code->marks[offset - 2] & MARK_START;
+        bool keeps_distance = !survey->expanding ? !(is_padded && code->relaxable)
+                                                 : !grows && !is_padded && (code->start + offset) % 4 == 0;
+        bool hoists = marks & MARK_INSIDE || (is_data && !is_padded && !follows_code) ||
+                      (marks & MARK_GLUED && keeps_distance);
+        if (!hoists && is_data && follows_code && marks & MARK_ENTERED)
+            log = 0;
         carried = hoists ? log : 0;
         if (!is_padded)
             *own = hoists ? 0 : log;

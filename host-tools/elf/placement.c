@@ -198,10 +198,11 @@ bool check_layout(const struct lifted *lifted, struct error *error)
 {
     const struct survey *survey = &lifted->survey;
     for (unsigned i = 0; i < survey->strides->len; i++) {
-        struct range range = g_array_index(survey->strides, struct range, i);
-        if (place_address(place_of(lifted, spot_at(range.section, range.end))) -
-                place_address(place_of(lifted, spot_at(range.section, range.start))) !=
-            range.end - range.start)
+        const struct stride *stride = &g_array_index(survey->strides, struct stride, i);
+        struct range range = stride->range;
+        uint32_t distance = place_address(place_of(lifted, spot_at(range.section, range.end))) -
+                            place_address(place_of(lifted, spot_at(range.section, range.start)));
+        if (round_up(distance, stride->log) != round_up(range.end - range.start, stride->log))
             return fail(error,
                         "%s: the code from 0x%x to 0x%x is found by its distance, which expanding "
                         "would change; assemble it under .option norvc",

@@ -23,11 +23,25 @@ void freeze(struct survey *survey, struct code *code, uint32_t start, uint32_t e
         g_array_append_val(survey->findings, finding);
 }
 
+static void add_stride(struct survey *survey, const struct code *code, uint32_t from, uint32_t to,
+                       unsigned log)
+{
+    struct stride stride = {{code->index, MIN(from, to), MAX(from, to)}, MIN(log, 31)};
+    if (survey->expanding && from != to && code_spans(code, from) && code_spans(code, to))
+        g_array_append_val(survey->strides, stride);
+}
+
 void keep_stride(struct survey *survey, const struct code *code, uint32_t from, uint32_t to)
 {
-    struct range range = {code->index, MIN(from, to), MAX(from, to)};
-    if (survey->expanding && from != to && code_spans(code, from) && code_spans(code, to))
-        g_array_append_val(survey->strides, range);
+    add_stride(survey, code, from, to, 0);
+}
+
+void keep_slot(struct survey *survey, const struct code *code, uint32_t from, uint32_t to)
+{
+    uint32_t end = to;
+    while (code->relaxable && end > from && *marks_at(code, end - 1) & MARK_PADDING)
+        end--;
+    add_stride(survey, code, from, end, end < to ? alignment_at(code, to) : 0);
 }
 
 void keep_alignment(struct survey *survey, struct code *code, uint32_t address, unsigned log)
@@ -143,7 +157,7 @@ bool survey_run(struct survey *survey, const struct image *image, struct program
         .differences = new_list(sizeof(struct difference)),
         .patches = new_list(sizeof(struct patch)),
         .findings = new_list(sizeof(struct finding)),
-        .strides = new_list(sizeof(struct range)),
+        .strides = new_list(sizeof(struct stride)),
         .joins = new_list(sizeof(struct range)),
         .pending = new_list(sizeof(struct range)),
         .tables = new_list(sizeof(struct debug_extent)),

@@ -86,6 +86,12 @@ struct range {
     uint32_t section, start, end;
 };
 
+// A distance that expanding must not change, once rounded up to a multiple of 1 << log.
+struct stride {
+    struct range range;
+    uint8_t log;
+};
+
 // A range that keeps its layout, or an address that stays.
 struct finding {
     struct range range;
@@ -122,7 +128,7 @@ struct survey {
     GArray *differences;       // struct difference
     GArray *patches;           // struct patch
     GArray *findings;          // struct finding
-    GArray *strides; // struct range: expanding must not change the distance between its ends
+    GArray *strides; // struct stride
     GArray *joins;   // struct range: the functions in it stay together
     GArray *tables, *covered, *landings; // from debug_survey()
     GArray *pending;                     // struct range: where control is yet to be followed from
@@ -131,6 +137,11 @@ struct survey {
 static inline uint32_t *marks_at(const struct code *code, uint32_t address)
 {
     return &code->marks[address - code->start];
+}
+
+static inline unsigned alignment_at(const struct code *code, uint32_t address)
+{
+    return code->alignments ? code->alignments[address - code->start] : 0;
 }
 
 static inline bool code_spans(const struct code *code, uint32_t address)
@@ -203,6 +214,9 @@ void survey_free(struct survey *survey);
 void freeze(struct survey *survey, struct code *code, uint32_t start, uint32_t end,
             const char *reason);
 void keep_stride(struct survey *survey, const struct code *code, uint32_t from, uint32_t to);
+
+// The same for an entry of a table, up to the next; the linker may yet trim the padding between.
+void keep_slot(struct survey *survey, const struct code *code, uint32_t from, uint32_t to);
 
 // The address must keep its lowest `log` bits.
 void keep_alignment(struct survey *survey, struct code *code, uint32_t address, unsigned log);

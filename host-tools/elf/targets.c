@@ -39,6 +39,10 @@ static void apply_usage(struct survey *survey, struct code *user, struct spot ta
         *marks |= MARK_HANDLER | MARK_SEED;
         keep_roundness(survey, code, target.anchor, MAX(code->log, HANDLER_LOG));
     }
+    if (usage->jumps && !usage->computed && usage->resume == 0 && target.anchor == target.address) {
+        *marks |= MARK_JUMPED;
+        flow_enter(survey, target);
+    }
     // A script's symbol for the start of some code is there to copy or check it as a whole.
     if (is_boundary && !usage->jumps_computed && !usage->resume)
         return;
@@ -134,7 +138,7 @@ void mark_bare_auipc(struct survey *survey, struct code *code, uint32_t address)
 {
     static const char reason[] = "an auipc with no relocation counts from here";
     uint32_t word = section_word(code->section, address), *marks = marks_at(code, address);
-    if (*marks & MARK_REACHED && completes(survey, code, address + 4, rv_rd(word))) {
+    if ((*marks & MARK_REACHED || survey->expanding) && completes(survey, code, address + 4, rv_rd(word))) {
         struct spot target = pair_target(survey, code, address);
         if (survey->image->executable || target.section == code->index) {
             *marks |= MARK_PAIRED;

@@ -132,6 +132,7 @@ static void step_indirect(struct usage *usage, const struct path *path, uint32_t
         usage->jumps_computed = true;
         usage->jump_at = path->address;
     } else {
+        usage->jumps = true;
         usage->resume = (int32_t)((uint32_t)path->offsets[base] + (uint32_t)added);
     }
 }

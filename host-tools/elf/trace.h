@@ -13,7 +13,7 @@ struct usage {
     unsigned reads;    // how many instructions read it
     bool computed;     // a variable is added to it, or it is rounded
     bool backward;     // perhaps a negative one
-    bool jumps_computed;
+    bool jumps, jumps_computed;
     bool loaded; // it is the base of a load or store
     bool vector; // it becomes a trap vector
 };

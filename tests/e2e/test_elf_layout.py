@@ -71,8 +71,12 @@ def test_compress(source, build, tmp_path):
         assert corpus.run(rewritten("compress", again, "-Os"), timeout=10) == expected
 
 
-# These hold distances that only the assembler knew, between instructions that have to grow.
-REFUSED = {"offsets", "slots"}
+def cannot_expand(source, build):
+    """Where the assembler left a bare distance, or no sign of where a string ends."""
+    compiler, _, flags = BUILDS[build]
+    return {"offsets": compiler == "clang" or "-mno-relax" in flags,
+            "stride": compiler == "clang" and "-mno-relax" in flags,
+            "arguments": build.endswith("unmapped")}.get(source.stem, False)
 
 
 @pytest.mark.parametrize("build", BUILDS)
@@ -82,6 +86,11 @@ def test_expand(source, build, tmp_path):
     elf = link(original, build, "rv32imc")
     expected = corpus.run(elf, timeout=10)
     assert expected.status == 0
+    if cannot_expand(source, build):
+        for path in (original, elf):
+            refusal = halfword("expand", path, "-o", "-", status=1).stderr
+            assert "is found by its distance" in refusal and ".option norvc" in refusal
+        return
     assert corpus.run(rewritten("expand", elf), rvc=False, timeout=10) == expected
     larger = link(rewritten("expand", original), build, "rv32im")
     assert corpus.run(larger, rvc=False, timeout=10) == expected

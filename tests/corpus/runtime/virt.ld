@@ -16,7 +16,7 @@ SECTIONS
 
     .rodata : ALIGN(8) {
         *(.rodata .rodata.* .srodata .srodata.* .data.rel.ro .data.rel.ro.*)
-        *(.gcc_except_table .gcc_except_table.*)
+        *(.gcc_except_table .gcc_except_table.* .got .got.*)
     } >flash
 
     .eh_frame : ALIGN(4) {

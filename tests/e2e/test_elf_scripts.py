@@ -1,0 +1,192 @@
+"""Firmware linked with SDK-style scripts boots the same, and its flash image shrinks."""
+
+import re
+
+import pytest
+from elftools.elf.elffile import ELFFile
+
+from support import corpus
+from support.tools import ROOT, cross, halfword
+
+FOLDER = ROOT / "tests" / "target" / "firmware"
+SCRIPT = (FOLDER / "sdk.ld").read_text()
+CONFIG = "    .config : { KEEP(*(.config)) } >config\n"
+NO_CONFIG = [(CONFIG, ""), (".eh_frame) }", ".eh_frame .config) }")]
+TOOLS = [("gcc", "ld"), ("clang", "lld")]
+both_tools = pytest.mark.parametrize("tools", TOOLS, ids="-".join)
+
+
+def link(folder, tools, edits=(), march="rv32im", flags=()):
+    text = SCRIPT
+    for old, new in edits:
+        assert old in text
+        text = text.replace(old, new)
+    (folder / "sdk.ld").write_text(text)
+    objects = [corpus.compile_source(source, compiler=tools[0], march=march) for source in
+               (FOLDER / "start.S", FOLDER / "main.c", corpus.RUNTIME / "virt.c")]
+    flags = [*flags, *["-znorelro"] * (tools[1] == "lld")]
+    return corpus.link(objects, linker=tools[1], march=march, script=folder / "sdk.ld",
+                       link_flags=flags, name="sdk")
+
+
+def addresses(elf):
+    with open(elf, "rb") as file:
+        return {section.name: section["sh_addr"] for section in ELFFile(file).iter_sections()}
+
+
+def boots_the_same(elf, folder, command="compress", *options):
+    output = folder / "out.elf"
+    summary = halfword(command, *options, elf, "-o", output).stderr
+    expected = corpus.run(elf, timeout=10)
+    assert expected.status == 0 and ": 0\n" not in expected.output.replace("text end: 0", "")
+    assert corpus.run(output, rvc=command == "compress", timeout=10) == expected
+    assert "arning" not in cross("readelf", "-aW", output)
+    return output, summary
+
+
+IN_RAM = [(">itim AT>flash", ">flash"), (">ram AT>flash", ">flash"), (">ram AT>ram", ">flash"),
+          ("flash (rx)", "flash (rwx)")]
+# The code that start-up copies is all but its own.
+COPIED_WHOLE = [("_etext = .;\n    } >flash", "_etext = .;\n    } >itim AT>flash"),
+                ("__copy_table_start = .;", "__copy_table_start = .;\n"
+                 "LONG(LOADADDR(.text)) LONG(ADDR(.text)) LONG(SIZEOF(.text) / 4)")]
+LAYOUTS = {
+    "plain": [],
+    "in-ram": IN_RAM,
+    "copied-whole": COPIED_WHOLE,
+    "constants-in-text": [("*(.text .text.*)", "*(.text .text.* .rodata .rodata.* .srodata*)")],
+    "filled": [("_etext = .;\n    } >flash", "_etext = .;\n    } >flash =0xffffffff")],
+    "ramfunc-first": [("*(.data .data.*)\n", "\n"), ("*(.sdata .sdata.*)", "*(.sdata* .data*)")],
+}
+
+
+@both_tools
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_compress(layout, tools, tmp_path):
+    elf = link(tmp_path, tools, NO_CONFIG + LAYOUTS[layout])
+    for options in ([], ["-Oz"]):
+        output, summary = boots_the_same(elf, tmp_path, "compress", *options)
+        assert "stays" not in summary
+        assert corpus.image_size(output) < 0.82 * corpus.image_size(elf)
+        assert f"-> {corpus.image_size(output)} bytes" in summary
+
+
+@both_tools
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_expand(layout, tools, tmp_path):
+    elf = link(tmp_path, tools, NO_CONFIG + LAYOUTS[layout], march="rv32imc")
+    boots_the_same(elf, tmp_path, "expand")
+
+
+@both_tools
+def test_fixed_sections_and_ram_keep_their_addresses(tools, tmp_path):
+    elf = link(tmp_path, tools)
+    before, after = addresses(elf), addresses(boots_the_same(elf, tmp_path)[0])
+    for name in (".init", ".config", ".itim", ".data", ".bss"):
+        assert after[name] == before[name]
+    assert after[".rodata"] < before[".rodata"]
+
+
+def probe(words, truth):
+    return ("__init_array_end = .;", f"__init_array_end = .; LONG(1) LONG(1) probe = .; {words} "
+            f"LONG(1) LONG(1)"), ("__stack =", f"probe_truth = {truth}; __stack =")
+
+
+# Nothing shows what these mean, so what they may mean has to stay.
+DOUBTS = {
+    "a size": probe("LONG(SIZEOF(.text)) LONG(1)", "_etext"),
+    "an end": probe("LONG(ADDR(.text) + SIZEOF(.text)) LONG(0)", "_etext"),
+    "a function": probe("LONG(main) LONG(0)", "main"),
+    "a load address": probe("LONG(LOADADDR(.data)) LONG(0)", "_sidata"),
+    "a symbol": [("__stack =", "probe_value = SIZEOF(.text); probe_truth = _etext; __stack =")],
+}
+
+
+@both_tools
+@pytest.mark.parametrize("doubt", DOUBTS)
+def test_what_cannot_be_proved_stays_with_a_reason(doubt, tools, tmp_path):
+    elf = link(tmp_path, tools, [*NO_CONFIG, *DOUBTS[doubt]])
+    assert re.search(r"0x\w+ in \.\w+ stays: .* may hold", boots_the_same(elf, tmp_path)[1])
+    assert "probe: 1" in corpus.run(elf).output
+
+    elf = link(tmp_path, tools, [*NO_CONFIG, *DOUBTS[doubt]], march="rv32imc")
+    refusal = halfword("expand", elf, "-o", "-", status=1).stderr
+    assert "cannot grow" in refusal and "may hold" in refusal
+
+
+@both_tools
+def test_an_offset_that_the_script_chose_stays(tools, tmp_path):
+    elf = link(tmp_path, tools, [("KEEP(*(.init)) }", "KEEP(*(.init)) . = ABSOLUTE(0x80000300); "
+                                  "header = .; LONG(0x600d) }")])
+    output, summary = boots_the_same(elf, tmp_path)
+    assert re.search(r"80000300 \w header", cross("nm", output))
+    assert "0x80000300 in .init stays" in summary
+
+
+@both_tools
+def test_an_expansion_that_would_overlap_is_refused(tools, tmp_path):
+    size = corpus.image_size(link(tmp_path, tools, NO_CONFIG, march="rv32imc"))
+    elf = link(tmp_path, tools, [("0x80100000", hex(0x80000200 + size & ~0xff))], march="rv32imc")
+    refusal = halfword("expand", elf, "-o", tmp_path / "out.elf", status=1).stderr
+    assert "overlap .config" in refusal and "linker script" in refusal
+    assert not (tmp_path / "out.elf").exists()
+
+
+def test_the_recipe_for_a_link_that_overflows_flash(tmp_path):
+    size = corpus.image_size(link(tmp_path, TOOLS[0], NO_CONFIG))
+    flash = size * 9 // 10
+    with pytest.raises(RuntimeError, match="overflowed"):
+        link(tmp_path, TOOLS[0], NO_CONFIG, flags=[f"--defsym=flash_room={flash}"])
+    elf = link(tmp_path, TOOLS[0], NO_CONFIG, flags=["--defsym=flash_room=1M"])
+    halfword("compress", "--max-size", flash, elf, "-o", tmp_path / "small.elf")
+    cross("objcopy", "-O", "binary", tmp_path / "small.elf", tmp_path / "small.bin")
+    assert (tmp_path / "small.bin").stat().st_size <= flash
+    assert corpus.run(tmp_path / "small.bin") == corpus.run(elf)
+
+    refusal = halfword("compress", "--max-size", size // 2, elf, "-o", "-", status=1).stderr
+    assert "over --max-size" in refusal
+
+
+@pytest.mark.parametrize("linker", ["ld", "lld"])
+def test_a_jump_to_a_fixed_address_keeps_its_length(linker, tmp_path):
+    """The code before it shrinks, which would take it out of the reach of a jal."""
+    (tmp_path / "far.S").write_text("""
+        .globl main, far
+    main:
+        .rept 200; addi t6, t6, 1; .endr
+        j far
+        .section .config, "ax"
+    far:
+        li a0, 0
+        ret""")
+    text = (corpus.RUNTIME / "virt.ld").read_text()
+    (tmp_path / "far.ld").write_text(text.replace(
+        "    __heap_start =", "    .config 0x80100300 : { *(.config) }\n    __heap_start ="))
+    elf = corpus.build(tmp_path / "far.S", linker=linker, script=tmp_path / "far.ld",
+                       link_flags=["-znorelro"] * (linker == "lld"))
+    summary = halfword("compress", elf, "-o", tmp_path / "out.elf").stderr
+    assert "no longer reach" in summary
+    result, expected = corpus.run(tmp_path / "out.elf"), corpus.run(elf)
+    assert result == expected and result.instructions == expected.instructions
+
+
+@pytest.mark.parametrize("linker", ["ld", "lld"])
+def test_a_symbol_that_slides_below_0x800_gets_no_c_lui(linker, tmp_path):
+    (tmp_path / "low.S").write_text("""
+        .globl _start
+        .option norelax
+    _start:
+        lui a0, %hi(value); addi a0, a0, %lo(value)
+        .rept 600; addi t6, t6, 1; .endr
+        ret
+        .section .rodata
+    value:
+        .word 7""")
+    (tmp_path / "low.ld").write_text("SECTIONS { .text 0 : { *(.text) } .rodata : { *(.rodata) } }")
+    elf = corpus.link([corpus.compile_source(tmp_path / "low.S")], linker=linker,
+                      script=tmp_path / "low.ld", link_flags=["-e_start"])
+    halfword("compress", elf, "-o", tmp_path / "out.elf")
+    address = addresses(tmp_path / "out.elf")[".rodata"]
+    assert address < 0x800 <= addresses(elf)[".rodata"]
+    listing = cross("objdump", "-d", "-Mno-aliases", tmp_path / "out.elf")
+    assert re.search(rf"c\.li\sa0,0\n.*addi\sa0,a0,{address}\b", listing)
