@@ -42,8 +42,7 @@ def rewritten(command, path, *options):
 
 def link(path, build, march):
     elf = path.with_suffix(".elf")
-    shutil.copy(corpus.build(path, linker=BUILDS[build][1], march=march,
-                             link_flags=["-znorelro"] * (BUILDS[build][1] == "lld")), elf)
+    shutil.copy(corpus.build(path, linker=BUILDS[build][1], march=march), elf)
     return elf
 
 

@@ -24,7 +24,6 @@ def link(folder, tools, edits=(), march="rv32im", flags=()):
     (folder / "sdk.ld").write_text(text)
     objects = [corpus.compile_source(source, compiler=tools[0], march=march) for source in
                (FOLDER / "start.S", FOLDER / "main.c", corpus.RUNTIME / "virt.c")]
-    flags = [*flags, *["-znorelro"] * (tools[1] == "lld")]
     return corpus.link(objects, linker=tools[1], march=march, script=folder / "sdk.ld",
                        link_flags=flags, name="sdk")
 
@@ -162,8 +161,7 @@ def test_a_jump_to_a_fixed_address_keeps_its_length(linker, tmp_path):
     text = (corpus.RUNTIME / "virt.ld").read_text()
     (tmp_path / "far.ld").write_text(text.replace(
         "    __heap_start =", "    .config 0x80100300 : { *(.config) }\n    __heap_start ="))
-    elf = corpus.build(tmp_path / "far.S", linker=linker, script=tmp_path / "far.ld",
-                       link_flags=["-znorelro"] * (linker == "lld"))
+    elf = corpus.build(tmp_path / "far.S", linker=linker, script=tmp_path / "far.ld")
     summary = halfword("compress", elf, "-o", tmp_path / "out.elf").stderr
     assert "no longer reach" in summary
     result, expected = corpus.run(tmp_path / "out.elf"), corpus.run(elf)

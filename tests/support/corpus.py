@@ -120,7 +120,8 @@ def link(objects, *, linker="ld", march="rv32im", abi="ilp32", libc="picolibc", 
         if libc == "newlib":  # picolibc's libm.a is an empty 64-bit file, which lld refuses
             libraries.append(folder / "libm.a")
     script = script or RUNTIME / "virt.ld"
-    command = {"ld": [CROSS + "ld"], "lld": ["ld.lld-22"], "lld-19": ["ld.lld-19"]}[linker]
+    command = {"ld": [CROSS + "ld"], "lld": ["ld.lld-22", "-znorelro"],
+               "lld-19": ["ld.lld-19", "-znorelro"]}[linker]
     command += ["-m", "elf32lriscv", "--emit-relocs", "--gc-sections", *link_flags, "-T", script,
                 *objects, "--start-group", *libraries, "--end-group"]
     return _cached(name + ".elf", command, [script, *objects, *libraries])
