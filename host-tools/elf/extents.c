@@ -59,6 +59,9 @@ static bool adjoins(const struct survey *survey, struct extent *extent, const st
     if (extent->start < before->reach)
         return extent->size == 0 || !(extent->has_code || before->has_code);
     uint32_t gap = extent->start - before->reach;
+    // A script may give .tbss the room that it does not take of itself.
+    uint32_t set_aside = survey->image->sections[before->section].header.sh_size - before->size;
+    gap -= gap >= set_aside ? set_aside : 0;
     unsigned log = roundness(extent->start);
     uint32_t alignment = survey->image->sections[extent->section].header.sh_addralign;
     if (gap == 0 || (gap < alignment && gap < 1U << log) || is_page_later(survey, extent, gap))

@@ -29,7 +29,6 @@ static void follow_bare_jump(struct survey *survey, struct code *code, uint32_t 
     } else if (marks & MARK_REACHED || survey->expanding) {
         mark_call(survey, code, address + own.size,
                   rv_opcode(own.word) == RV_JAL ? rv_rd(own.word) : RV_ZERO, target);
-        flow_enter(survey, target);
     }
 }
 
@@ -83,6 +82,8 @@ static void walk(struct survey *survey, struct code *code, uint32_t address, uin
             take_padding(survey, code, address) != address)
             continue;
         bool is_new = !(*marks & MARK_START);
+        code->instruction_count += is_new;
+        code->instruction_bytes += is_new ? own.size : 0;
         *marks |= MARK_START | reached;
         marks[1] |= MARK_INSIDE;
         if (own.size == 4) {
@@ -110,13 +111,14 @@ static void walk(struct survey *survey, struct code *code, uint32_t address, uin
     }
 }
 
+// In the order found, so that functions come before what jumps into them.
 static void drain(struct survey *survey)
 {
-    while (survey->pending->len > 0) {
-        struct range next = g_array_index(survey->pending, struct range, survey->pending->len - 1);
-        g_array_set_size(survey->pending, survey->pending->len - 1);
+    for (unsigned i = 0; i < survey->pending->len; i++) {
+        struct range next = g_array_index(survey->pending, struct range, i);
         walk(survey, survey->codes[next.section], next.start, MARK_REACHED);
     }
+    g_array_set_size(survey->pending, 0);
 }
 
 static bool jumps_sensibly(const struct code *code, uint32_t address, uint32_t word)
@@ -199,6 +201,8 @@ static uint32_t guess(struct survey *survey, struct code *code, uint32_t address
 
 static void guess_rest(struct survey *survey, struct code *code)
 {
+    if (is_all_instructions(code))
+        return;
     for (uint32_t address = code->start; address < code->end;) {
         uint32_t marks = *marks_at(code, address);
         // A later entrance may lie in what an earlier guess ran through.
@@ -219,14 +223,6 @@ void follow_flow(struct survey *survey)
     uint32_t entry = image->header.e_entry;
     if (image->executable)
         flow_enter(survey, spot_at(section_at(survey, SECTION_ABSOLUTE, entry), entry));
-    for (uint32_t i = 1; i < image->section_count; i++) {
-        struct code *code = survey->codes[i];
-        for (uint32_t address = code ? code->start : 0; code && address < code->end; address++) {
-            uint32_t marks = *marks_at(code, address);
-            if (marks & (MARK_FUNCTION | MARK_JUMPED | MARK_HANDLER) && !(marks & MARK_REACHED))
-                walk(survey, code, address, MARK_REACHED);
-        }
-    }
     drain(survey);
     for (uint32_t i = 1; i < image->section_count; i++)
         if (survey->codes[i])

@@ -95,7 +95,7 @@ static void end_function(struct sweep *sweep, uint32_t end)
     if (sweep->has_hidden_code)
         keep_stride(sweep->survey, code, sweep->function, end);
     keep_entry_aligned(sweep);
-    sweep->last_length = sized_length(code, sweep->function);
+    sweep->last_length = end - sweep->function;
     sweep->function = end;
     if (!(*marks_at(code, end) & MARK_ENTERED) && sweep->seed == NOWHERE)
         sweep->anchor = NOWHERE;
@@ -183,7 +183,6 @@ static void visit_instruction(struct sweep *sweep, uint32_t address, struct deco
     if (*marks & (MARK_TAKEN | MARK_GLOBAL | MARK_LABEL | MARK_SEED) || address == code->start)
         note_seed(sweep, address, own);
     if (!(*marks & MARK_REACHED) && !is_fill) {
-        code->all_plain = false;
         sweep->has_unreached = true;
         note_unreferenced(sweep, address, own.size);
         if (!(*marks & (MARK_ENTERED | MARK_MAPPED_CODE)) && !code->relaxable)
@@ -216,7 +215,6 @@ static uint32_t visit_data(struct sweep *sweep, uint32_t start)
     while (end < code->end && !(*marks_at(code, end) & (MARK_START | MARK_PADDING)) &&
            !starts_function(code, end))
         end++;
-    code->all_plain = false;
     if (starts_function(code, start) || marks & MARK_TAKEN)
         end_stretch(sweep, start);
     if (!(marks & MARK_TAKEN))
@@ -239,7 +237,6 @@ void find_hazards(struct survey *survey, struct code *code)
                           .function = code->start,
                           .seed = NOWHERE,
                           .anchor = NOWHERE};
-    code->all_plain = true;
     for (uint32_t address = code->start; address < code->end;) {
         uint32_t marks = *marks_at(code, address);
         if (address > code->start && starts_function(code, address))

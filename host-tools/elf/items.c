@@ -159,6 +159,8 @@ static bool is_function_alignment(const struct cutter *cutter, uint32_t start, u
 static uint32_t prepare(struct cutter *cutter, uint32_t address)
 {
     const struct code *code = cutter->code;
+    if (*marks_at(code, address) & MARK_INTERIOR && is_all_instructions(code) && !code->alignments)
+        return address;
     const struct item *last = cutter->function ? cutter->function->last : nullptr;
     bool after_data = last && last->kind == ITEM_DATA;
     bool pads = *marks_at(code, address) & MARK_PADDING || (last && alignment_at(code, address)) ||
@@ -188,11 +190,10 @@ static uint32_t prepare(struct cutter *cutter, uint32_t address)
 
 static uint32_t count_room(const struct code *code)
 {
-    uint32_t count = 2, size = code->end - code->start;
-    for (uint32_t i = 0; i < size; i++)
-        count += (code->marks[i] & MARK_START) != 0;
-    if (code->all_plain && !code->alignments)
+    uint32_t count = code->instruction_count + 1, size = code->end - code->start;
+    if (is_all_instructions(code) && !code->alignments)
         return count;
+    count += 2;
     for (uint32_t i = 0; i < size; i++) {
         constexpr uint32_t kinds = MARK_START | MARK_INSIDE | MARK_PADDING;
         bool begins = i == 0 || (code->marks[i] ^ code->marks[i - 1]) & kinds ||

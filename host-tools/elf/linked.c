@@ -144,7 +144,7 @@ bool read_linked(struct survey *survey, uint32_t section, uint32_t position)
     struct link *link = &survey->links[section][position];
     struct code *code = survey->codes[section];
     uint32_t address = relocation->address;
-    if (link->kind == LINK_NONE)
+    if (link->kind >= LINK_NONE)
         return true;
     if (link->kind == LINK_DATA)
         return read_data(survey, &survey->image->sections[section], relocation, link);

@@ -3,7 +3,7 @@
 #include "elf/survey.h"
 #include "rvc/usage.h"
 
-#define UNKNOWN (LINK_NONE + 1)
+#define UNKNOWN (LINK_STALE + 1)
 
 static unsigned kind_of(uint32_t type)
 {
@@ -149,6 +149,40 @@ static bool in_unwind_table(const struct survey *survey, unsigned *next, uint32_
     return false;
 }
 
+// Whether the field of a data relocation holds what it and its partners at that address say.
+static bool holds_its_value(const struct survey *survey, const struct section *section,
+                            uint32_t position)
+{
+    const struct relocation *own = &section->relocations[position];
+    struct field field = relocation_field(own->type);
+    uint32_t offset = own->address - section->header.sh_addr, value = 0;
+    if (!section->data || offset >= section->header.sh_size ||
+        !field_size(field, section->data + offset, section->header.sh_size - offset))
+        return false;
+    for (uint32_t i = position ? position - 1 : 0; i <= position + 1 && i < section->relocation_count; i++) {
+        const struct relocation *part = &section->relocations[i];
+        unsigned action = relocation_field(part->type).action;
+        bool is_partner = (action == FIELD_SUBTRACT) != (field.action == FIELD_SUBTRACT) &&
+                          own->type != R_RISCV_32 && part->address == own->address;
+        uint32_t term = image_symbol(survey->image, part->symbol)->value + (uint32_t)part->addend -
+                        (action == FIELD_SET_RELATIVE ? part->address : 0);
+        if (part == own || is_partner)
+            value += action == FIELD_SUBTRACT ? -term : term;
+    }
+    uint32_t mask = field.bits >= 32 || field.bits == FIELD_ULEB128 ? ~0U : (1U << field.bits) - 1;
+    return (value & mask) == field_read(field, section->data + offset);
+}
+
+// GNU ld shortens an unwind table, but writes its relocations as if it had not, unless it has a
+// section to itself. The last ones then lie over whatever follows.
+static bool is_left_over(const struct survey *survey, unsigned next_table, uint32_t index,
+                         uint32_t position)
+{
+    return survey->image->executable && next_table > 0 &&
+           g_array_index(survey->tables, struct debug_extent, next_table - 1).section == index &&
+           !holds_its_value(survey, &survey->image->sections[index], position);
+}
+
 static bool mismatch(const struct section *section, const struct relocation *relocation,
                      struct error *error)
 {
@@ -169,6 +203,8 @@ static bool link_section(struct survey *survey, uint32_t index, unsigned *next_t
         unsigned kind = kind_of(relocation->type);
         if (in_unwind_table(survey, next_table, index, relocation->address))
             kind = LINK_NONE;
+        else if (kind == LINK_DATA && is_left_over(survey, *next_table, index, i))
+            kind = LINK_STALE;
         else if (survey->homes && is_lld_internal(section, i))
             kind = image_symbol(survey->image, relocation->symbol)->type == STT_TLS
                        ? (relocation->type == R_RISCV_NONE ? LINK_NONE : REF_OPAQUE)
@@ -177,7 +213,7 @@ static bool link_section(struct survey *survey, uint32_t index, unsigned *next_t
             return fail(error, "%s at 0x%x has a relocation of type %u, which is not supported",
                         section->name, relocation->address, relocation->type);
         links[i] = (struct link){symbol_spot(survey, relocation, kind), kind};
-        if (kind != LINK_NONE && !mark_site(survey, index, relocation, &links[i]))
+        if (kind < LINK_NONE && !mark_site(survey, index, relocation, &links[i]))
             return mismatch(section, relocation, error);
     }
     for (uint32_t i = 0; survey->homes && i < section->relocation_count; i++)

@@ -63,13 +63,14 @@ static void paint(struct code *code, uint32_t start, uint32_t size, uint32_t mar
         marks[i] |= mark;
 }
 
-static void mark_symbol(struct code *code, const struct symbol *symbol)
+static void mark_symbol(struct survey *survey, struct code *code, const struct symbol *symbol)
 {
     uint32_t *marks = marks_at(code, symbol->value);
     if (symbol->bind != STB_LOCAL)
         *marks |= MARK_GLOBAL;
     if (symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC) {
         *marks |= MARK_FUNCTION;
+        flow_enter(survey, spot_at(code->index, symbol->value));
         if (symbol->size > 0 && symbol->value < code->end) {
             *marks |= MARK_SIZED;
             paint(code, symbol->value + 1, symbol->size - 1, MARK_INTERIOR);
@@ -89,15 +90,15 @@ static void mark_symbol(struct code *code, const struct symbol *symbol)
 // may have none. So its rule ends at anything more certain, and where another file may begin.
 static void spread_mapping(struct code *code, bool linked)
 {
-    uint32_t ends_code = MARK_DATA | (linked ? MARK_FUNCTION | MARK_GLOBAL : 0), state = 0;
-    for (uint32_t *marks = code->marks, *end = marks_at(code, code->end); marks < end; marks++) {
-        if (*marks & MARK_MAPPING) {
-            state = *marks & MARK_MAPPED_CODE ? MARK_MAPPED_CODE : MARK_MAPPED_DATA;
-            *marks &= ~MARK_MAPPED_DATA;
-        } else if (*marks & (state == MARK_MAPPED_CODE ? ends_code : MARK_FUNCTION)) {
-            state = 0;
-        }
-        *marks |= state;
+    uint32_t ends_code = MARK_DATA | (linked ? MARK_FUNCTION | MARK_GLOBAL : 0);
+    for (uint32_t *marks = code->marks, *end = marks_at(code, code->end); marks < end;) {
+        if (!(*marks++ & MARK_MAPPING))
+            continue;
+        uint32_t state = marks[-1] & MARK_MAPPED_CODE ? MARK_MAPPED_CODE : MARK_MAPPED_DATA;
+        uint32_t stops = MARK_MAPPING | (state == MARK_MAPPED_CODE ? ends_code : MARK_FUNCTION);
+        marks[-1] = (marks[-1] & ~MARK_MAPPED_DATA) | state;
+        for (; marks < end && !(*marks & stops); marks++)
+            *marks |= state;
     }
 }
 
@@ -122,7 +123,7 @@ void find_code(struct survey *survey)
         const struct symbol *symbol = image_symbol(image, i);
         struct code *code = survey_code(survey, symbol->section);
         if (code_spans(code, symbol->value) && symbol->type != STT_TLS)
-            mark_symbol(code, symbol);
+            mark_symbol(survey, code, symbol);
     }
     for (unsigned i = 0; i < survey->tables->len; i++) {
         const struct debug_extent *table = &g_array_index(survey->tables, struct debug_extent, i);

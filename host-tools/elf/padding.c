@@ -181,7 +181,7 @@ static void settle_blob(struct survey *survey, struct code *code, uint32_t start
 void settle_data(struct survey *survey, struct code *code)
 {
     constexpr uint32_t other = MARK_START | MARK_INSIDE | MARK_PADDING;
-    for (uint32_t address = code->start; !code->all_plain && address < code->end; address++) {
+    for (uint32_t address = code->start; !is_all_instructions(code) && address < code->end; address++) {
         uint32_t start = address;
         while (address < code->end && !(*marks_at(code, address) & other))
             address++;

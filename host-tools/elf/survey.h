@@ -65,8 +65,8 @@ struct code {
     uint32_t *marks;     // one for each byte, and one for the end
     uint8_t *alignments; // likewise, as struct alignment's `log`; NULL if there are none
     unsigned log;        // of the section's own alignment
+    uint32_t instruction_count, instruction_bytes;
     bool relaxable;
-    bool all_plain; // every byte belongs to an instruction that is reached
 };
 
 enum link_kind {
@@ -74,6 +74,7 @@ enum link_kind {
     LINK_CALL = REF_OPAQUE + 1, // an auipc and jalr pair
     LINK_DATA,
     LINK_NONE,
+    LINK_STALE, // a linker left it where it no longer applies
 };
 
 // What a relocation means.
@@ -142,6 +143,12 @@ static inline uint32_t *marks_at(const struct code *code, uint32_t address)
 static inline unsigned alignment_at(const struct code *code, uint32_t address)
 {
     return code->alignments ? code->alignments[address - code->start] : 0;
+}
+
+// As in nearly all that a compiler makes.
+static inline bool is_all_instructions(const struct code *code)
+{
+    return code->instruction_bytes == code->end - code->start;
 }
 
 static inline bool code_spans(const struct code *code, uint32_t address)

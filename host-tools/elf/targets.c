@@ -37,6 +37,8 @@ static void apply_usage(struct survey *survey, struct code *user, struct spot ta
     uint32_t *marks = marks_at(code, target.anchor);
     if (usage->vector) {
         *marks |= MARK_HANDLER | MARK_SEED;
+        if (!(*marks & (MARK_DATA | MARK_MAPPED_DATA)))
+            flow_enter(survey, target);
         keep_roundness(survey, code, target.anchor, MAX(code->log, HANDLER_LOG));
     }
     if (usage->jumps && !usage->computed && usage->resume == 0 && target.anchor == target.address) {
@@ -94,6 +96,8 @@ void mark_call(struct survey *survey, struct code *code, uint32_t back, unsigned
     if (!other)
         return;
     uint32_t *marks = marks_at(other, callee.anchor);
+    if (!(*marks & (MARK_JUMPED | MARK_FUNCTION)))
+        flow_enter(survey, callee);
     *marks |= MARK_JUMPED | (link == RV_ZERO ? 0 : MARK_CALLED);
     if (link == RV_ZERO || (link == RV_RA && *marks & MARK_CHECKED && !(*marks & MARK_READS_LINK)))
         return;
@@ -144,7 +148,6 @@ void mark_bare_auipc(struct survey *survey, struct code *code, uint32_t address)
             *marks |= MARK_PAIRED;
             if (rv_opcode(section_word(code->section, address + 4)) == RV_JALR) {
                 mark_call_pair(survey, code, address, target);
-                flow_enter(survey, target);
             } else if (code_of(survey, target)) {
                 mark_taken(survey, target, false);
                 follow_address(survey, code, address + 4, target, false);
@@ -219,7 +222,7 @@ static void mark_link(struct survey *survey, uint32_t index, uint32_t position)
     const struct relocation *relocation = &survey->image->sections[index].relocations[position];
     const struct link *link = &survey->links[index][position];
     struct code *code = survey->codes[index], *other = code_of(survey, link->target);
-    if (!other || link->kind == LINK_NONE || link->kind == REF_OPAQUE || link->kind == REF_PC_LOW)
+    if (!other || link->kind >= LINK_NONE || link->kind == REF_OPAQUE || link->kind == REF_PC_LOW)
         return;
     uint32_t address = relocation->address, marks = *marks_at(other, link->target.anchor);
     if (link->kind <= REF_JUMP) {
@@ -258,6 +261,7 @@ void mark_targets(struct survey *survey)
         struct code *code = code_of(survey, spot_at(pad->section, pad->address));
         if (code)
             *marks_at(code, pad->address) |= MARK_TAKEN | MARK_CASE | MARK_JUMPED;
+        flow_enter(survey, spot_at(pad->section, pad->address));
     }
 }
 
@@ -285,7 +289,7 @@ void settle_offsets(struct survey *survey)
     for (uint32_t i = 1; i < image->section_count; i++) {
         for (uint32_t j = 0; survey->links[i] && j < image->sections[i].relocation_count; j++) {
             struct link *link = &survey->links[i][j];
-            if (link->target.anchor != link->target.address && link->kind != LINK_NONE &&
+            if (link->target.anchor != link->target.address && link->kind < LINK_NONE &&
                 link->kind != REF_PC_LOW)
                 settle_offset(survey, &link->target);
         }

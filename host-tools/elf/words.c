@@ -52,7 +52,8 @@ static void note_alignment(struct search *search, const struct symbol *symbol, u
     unsigned log = roundness(symbol->value);
     if (!extent->has_code && symbol->type == STT_NOTYPE && symbol->bind != STB_LOCAL &&
         log >= QUIET_LOG && symbol->value >= claimed + 8 &&
-        section_spans(search->section, symbol->value))
+        section_spans(search->section, symbol->value) &&
+        (!search->section->data || (section_word(search->section, symbol->value - 4) == 0 && section_word(search->section, symbol->value - 8) == 0)))
         extent->log = MAX(extent->log, log);
 }
 

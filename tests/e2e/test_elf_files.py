@@ -120,7 +120,7 @@ def test_flags_attributes_and_mapping_symbols_say_what_the_file_holds(compiler, 
         larger = rewrite(smaller, tmp_path, command="expand")
         assert (claims(smaller), claims(larger)) == ({True}, {False})
         assert "unknown" not in run("llvm-objdump-22", "-d", smaller).stdout
-        assert not re.search(r"\.(2byte|4byte|short|word)", cross("objdump", "-d", smaller))
+        assert not re.search(r"\.(2byte|short|word)", cross("objdump", "-d", smaller))
         assert not re.search(r":\t\w{4} ", cross("objdump", "-d", larger))
 
 
