@@ -24,9 +24,9 @@ static bool move_mapping_symbol(const struct lifted *lifted, struct image *after
                                 struct symbol *symbol, struct item *item, GHashTable *names)
 {
     if (symbol->name[1] != 'x' || item->kind != ITEM_INSTRUCTION || item->origin != symbol->value ||
-        item->mark)
+        item->flags & ITEM_MAPPED)
         return false;
-    item->mark = true;
+    item->flags |= ITEM_MAPPED;
     if (symbol->name[2] == 'r') {
         char *name = g_hash_table_lookup(names, symbol->name);
         if (!name) {
@@ -89,9 +89,10 @@ static void add_symbols(struct image *after, const struct code *code, const stru
                                               function->first->address);
             image_symbol(after, index)->size = function_size(function);
         }
-        for (const struct item *item = function->first; item; item = item->next) {
+        bool is_mixed = function->flags & FUNCTION_OPAQUE;
+        for (const struct item *item = function->first; item; item = is_mixed ? item->next : nullptr) {
             char wanted = is_written_as_code(code, item) ? 'x' : 'd';
-            if (item->mark)
+            if (item->flags & ITEM_MAPPED)
                 state = 'x';
             if (state == wanted || item_size(item) == 0 ||
                 (item->kind == ITEM_PADDING && item->word == NEVER_RUNS))
@@ -105,15 +106,8 @@ static void add_symbols(struct image *after, const struct code *code, const stru
 
 void emit_symbols(const struct lifted *lifted, struct image *after)
 {
-    const struct program *program = lifted->program;
     const struct image *before = lifted->survey.image;
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    for (unsigned i = 0; i < program->areas->len; i++) {
-        const struct area *area = program_area(program, i);
-        for (unsigned j = 0; j < area->functions->len; j++)
-            for (struct item *item = area_function(area, j)->first; item; item = item->next)
-                item->mark = false;
-    }
     for (uint32_t i = 1; i < before->symbols->len; i++)
         move_symbol(lifted, after, i, names);
     for (uint32_t i = 1; before->symbol_section && i < before->section_count; i++)

@@ -36,6 +36,7 @@ static bool can_grow(const struct item *item)
 
 static void start_short(const struct program *program, struct area *area, GArray *candidates)
 {
+    area->is_stale = true;
     for (unsigned i = 0; i < area->functions->len; i++) {
         for (struct item *item = area_function(area, i)->first; item; item = item->next) {
             if (item->kind != ITEM_INSTRUCTION)
@@ -129,6 +130,8 @@ static void lay_out_area(const struct program *program, struct area *area)
     area->widened = assign_addresses(program, area, may_widen);
     if (area->widened)
         assign_addresses(program, area, false);
+    area->laid_at = area->address;
+    area->is_stale = false;
 }
 
 // An area's size may depend on its address, and its address on the sizes of those before it.
@@ -136,12 +139,11 @@ static void lay_out_areas(struct program *program, area_placer *place, void *con
 {
     bool moved = true;
     for (unsigned round = 0; moved && round <= program->areas->len + 2; round++) {
-        for (unsigned i = 0; i < program->areas->len; i++)
-            if (round == 0 ||
-                program_area(program, i)->laid_at != program_area(program, i)->address)
-                lay_out_area(program, program_area(program, i));
-        for (unsigned i = 0; i < program->areas->len; i++)
-            program_area(program, i)->laid_at = program_area(program, i)->address;
+        for (unsigned i = 0; i < program->areas->len; i++) {
+            struct area *area = program_area(program, i);
+            if (area->is_stale || area->laid_at != area->address)
+                lay_out_area(program, area);
+        }
         if (!place)
             return;
         place(program, context);
@@ -200,6 +202,7 @@ static bool lengthen(const struct program *program, const GArray *candidates, bo
             !can_grow(candidate->item))
             continue;
         candidate->item->size *= 2;
+        candidate->item->function->area->is_stale = true;
         any = true;
         if (follow)
             g_array_append_val(grown, i);

@@ -75,6 +75,19 @@ struct area *area_add(struct program *program, const char *name, uint32_t origin
 struct item *area_item_at(const struct area *area, uint32_t origin)
 {
     uint32_t low = 0, high = area->item_count - 1;
+    // Items are much of a size, so the search starts from a guess and widens.
+    if (origin - area->origin < area->old_size) {
+        uint32_t guess = (uint64_t)(origin - area->origin) * high / area->old_size, step = 1;
+        if (area->items[guess].origin <= origin) {
+            for (low = guess; low + step < high && area->items[low + step].origin <= origin; step *= 2)
+                low += step;
+            high = MIN(high, low + step);
+        } else {
+            for (high = guess; high > step && area->items[high - step].origin > origin; step *= 2)
+                high -= step;
+            low = high > step ? high - step : 0;
+        }
+    }
     while (low < high) {
         uint32_t middle = high - (high - low) / 2;
         if (area->items[middle].origin <= origin)

@@ -52,6 +52,7 @@ enum item_flag {
     ITEM_NAMED = 1 << 2,   // a global symbol, or the entry point
     ITEM_WIDE = 1 << 3,    // layout's own: stays 32-bit to fill what would be padding
     ITEM_CHANGED = 1 << 4, // set by item_set(): no longer what stood at `origin`
+    ITEM_MAPPED = 1 << 5, // the format's own
 };
 
 #define ALIGN_FIXED 32 // as a `log`: the address is `skew`
@@ -118,6 +119,7 @@ struct area {
     uint32_t address, size; // set by layout
     uint32_t least_size;    // likewise, before a placer enlarges it
     uint32_t laid_at;       // layout's own: the address that its items count from
+    bool is_stale;          // likewise: sizes have changed since
     bool widened;           // likewise: some of them are ITEM_WIDE
     bool has_code;
     bool stays;     // its address cannot change
