@@ -112,6 +112,13 @@ static inline bool step_shapes_frame(const struct step *step)
     return step->saves || step->restores || step->defs & REG(RV_SP);
 }
 
+// It does the same in a function of its own, called from here.
+static inline bool is_plain_step(const struct step *step)
+{
+    return step->flow == FLOW_NEXT && step->operands.effect <= EFFECT_ORDERED &&
+           !step_shapes_frame(step) && !((step->uses | step->defs) & REG(RV_RA));
+}
+
 static inline bool step_falls_through(const struct step *step)
 {
     return step->flow == FLOW_NEXT || step->flow == FLOW_BRANCH ||

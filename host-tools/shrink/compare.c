@@ -26,7 +26,7 @@ static bool rewrite_comparison(const struct program *program, struct step *branc
     uint32_t word = branch->item->word;
     unsigned temporary = field_get(word, side);
     unsigned compared = field_get(word, side == FIELD_RS1 ? FIELD_RS2 : FIELD_RS1);
-    struct step *load = sole_source(branch, temporary);
+    const struct step *load = sole_source(branch, temporary);
     if (!load || load->item->ref || !is_addi(load->item->word) ||
         rv_rs1(load->item->word) != RV_ZERO || compared == RV_ZERO || compared == temporary) {
         return false;

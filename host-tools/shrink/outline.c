@@ -27,10 +27,11 @@ struct outliner {
 };
 
 // A long call is counted short of its size, since a stub may yet shorten it.
-static float step_size(const struct step *step)
+static float step_size(const struct text *text, uint32_t index)
 {
+    const struct step *step = &text->steps[index];
     static float k; if (!k) k = knob("CALL", 3.25);
-    return step->flow != FLOW_NEXT && step->item->size == 4 ? k : (float)step->item->size;
+    return step->flow != FLOW_NEXT && step->item->size == 4 ? k : (float)text_size(text, index);
 }
 
 // Lists the sites where the pattern still stands and the link register is free. Returns its size.
@@ -53,7 +54,7 @@ static float find_sites(struct outliner *outliner, const struct pattern *pattern
         float bytes = 0;
         regset touched = 0;
         FOR_EACH_DISTANCE (distance, run) {
-            bytes += step_size(anchor - distance);
+            bytes += step_size(&outliner->text, index - distance);
             touched |= distance ? anchor[-distance].uses | anchor[-distance].defs : 0;
         }
         float gain = bytes - 4 - instruction_price(anchor->heat) * (is_plain ? 2 : 1);
@@ -120,7 +121,7 @@ static struct plan make_plan(struct outliner *outliner, const struct pattern *pa
                                        : (struct plan){};
     }
     struct plan plan = plan_with_link(outliner, pattern, RV_RA);
-    if (pattern->rest && outliner->zone->analysis->usable & REG(RV_T0)) {
+    if (outliner->zone->analysis->usable & REG(RV_T0)) {
         struct plan other = plan_with_link(outliner, pattern, RV_T0);
         plan = other.gain > plan.gain ? other : plan;
     }
@@ -130,63 +131,74 @@ static struct plan make_plan(struct outliner *outliner, const struct pattern *pa
 static struct function *make_body(struct outliner *outliner, const struct plan *plan, uint32_t site)
 {
     struct program *program = outliner->zone->analysis->program;
-    const struct step *anchor = &outliner->text.steps[site];
-    struct function *body = nullptr;
-    int32_t size = 0;
+    struct text *text = &outliner->text;
+    g_autoptr(GPtrArray) items = g_ptr_array_new();
+    g_autoptr(GArray) targets = g_array_new(false, false, sizeof(int32_t));
+    struct function *body = zone_add(outliner->zone, plan->gap->host, "outlined", RV_NOP, nullptr);
     pattern_match(&outliner->patterns, plan->pattern, site, outliner->distances);
     for (uint32_t i = plan->pattern->length; i-- > 0;) {
-        const struct item *item = anchor[-outliner->distances[i]].item;
-        struct ref *ref = ref_copy(program, item->ref);
-        uint32_t word = item->word;
-        if (i == 0 && anchor->flow == FLOW_CALL) {
-            word = field_set(word, FIELD_RD, RV_ZERO);
-            if (ref) {
-                ref->scratch = RV_ZERO;
-            }
+        uint32_t index = site - outliner->distances[i];
+        for (uint32_t n = 0, base = items->len; n < text_length(text, index); n++) {
+            const struct item *item = text_item(text, index, n);
+            int32_t target = text_target(text, index, n) < 0 ? -1 : (int32_t)base + text_target(text, index, n);
+            g_array_append_val(targets, target);
+            g_ptr_array_add(items, item_insert_after(program, body->last, item->word, ref_copy(program, item->ref)));
         }
-        if (body) {
-            item_insert_after(program, body->last, word, ref);
-        } else {
-            body = zone_add(outliner->zone, plan->gap->host, "outlined", word, ref);
+        text_shift(text, plan->gap->index, (int32_t)text_size(text, index));
+    }
+    item_remove(body->first, nullptr);
+    if (text->steps[site].flow == FLOW_NEXT) {
+        g_ptr_array_add(items, item_insert_after(program, body->last, make_jr(plan->link), nullptr));
+        text_shift(text, plan->gap->index, 2);
+    } else if (text->steps[site].flow == FLOW_CALL) {
+        body->last->word = field_set(body->last->word, FIELD_RD, RV_ZERO);
+        if (body->last->ref) {
+            body->last->ref->scratch = RV_ZERO;
         }
-        size += item->size;
     }
-    if (anchor->flow == FLOW_NEXT) {
-        item_insert_after(program, body->last, make_jr(plan->link), nullptr);
-        size += 2;
+    for (unsigned i = 0; i < targets->len; i++) {
+        struct item *item = g_ptr_array_index(items, i);
+        if (g_array_index(targets, int32_t, i) >= 0) {
+            item->ref = ref_new(program, item->ref->kind, g_ptr_array_index(items, g_array_index(targets, int32_t, i)));
+        }
     }
-    text_shift(&outliner->text, plan->gap->index, size);
     return body;
 }
 
 static void replace_run(struct outliner *outliner, const struct site *site, unsigned link,
                         struct function *body, unsigned call_size)
 {
-    struct step *anchor = &outliner->text.steps[site->index];
+    struct text *text = &outliner->text;
+    struct step *anchor = &text->steps[site->index];
     struct function *function = anchor->item->function;
+    uint32_t start = site->index - (63 - __builtin_clzll(site->run));
     // The call takes the line of the run's own call, or else that of its first instruction.
-    if (anchor->flow != FLOW_CALL && !(site->run & (site->run + 1))) {
-        struct step *first = anchor - (63 - __builtin_clzll(site->run));
-        struct item *last = anchor->item;
-        anchor->item = first->item;
-        first->item = last;
+    struct item *call = anchor->flow == FLOW_CALL ? anchor->item : text->steps[start].item;
+    for (uint32_t i = start; i < site->index; i++) {
+        call = text->steps[i].item && !(site->run >> (site->index - i) & 1) ? anchor->item : call;
     }
     regset read = 0;
-    int32_t size = anchor->item->size;
-    for (int distance = 63 - __builtin_clzll(site->run); distance > 0; distance--) {
-        struct step *step = anchor - distance;
-        if (site->run >> distance & 1) {
+    int32_t size = 0;
+    for (uint32_t i = start; i <= site->index; i++) {
+        struct step *step = &text->steps[i];
+        if (site->run >> (site->index - i) & 1) {
             function->flags |= step_shapes_frame(step) ? FUNCTION_NEW_FRAME : 0;
             read |= step->uses;
-            size += step->item->size;
-            item_remove(step->item, nullptr);
+            size += (int32_t)text_size(text, i);
+            for (uint32_t n = 0; n < text_length(text, i); n++) {
+                if (text_item(text, i, n) != call) {
+                    item_remove(text_item(text, i, n), nullptr);
+                }
+            }
             step->item = nullptr;
+            text->regions[i].count = 0;
         } else if (step->item) {
             step->live_out |= read;
             function->flags |= FUNCTION_NEW_REGISTERS; // some value arrives later than it did
         }
     }
-    item_set(anchor->item, make_jal(link), ref_new(outliner->zone->analysis->program, REF_JUMP, body->first));
+    anchor->item = call;
+    item_set(call, make_jal(link), ref_new(outliner->zone->analysis->program, REF_JUMP, body->first));
     anchor->item->size = call_size;
     anchor->flow = link ? FLOW_CALL : FLOW_TAIL;
     anchor->uses = anchor->restores = 0;
@@ -223,7 +235,7 @@ static int by_gain(const void *one, const void *other, void *)
 }
 
 // Gains mostly fall as runs are taken, so a plan is made afresh only when it comes to the top.
-static bool outline_round(struct outliner *outliner)
+static void outline_round(struct outliner *outliner)
 {
     outliner->patterns = patterns_new(&outliner->text);
     GPtrArray *found = outliner->patterns.found;
@@ -235,7 +247,6 @@ static bool outline_round(struct outliner *outliner)
             g_sequence_insert_sorted(queue, &plans[i], by_gain, nullptr);
         }
     }
-    bool changed = false;
     while (!g_sequence_is_empty(queue)) {
         GSequenceIter *top = g_sequence_get_begin_iter(queue);
         struct plan *plan = g_sequence_get(top);
@@ -247,11 +258,9 @@ static bool outline_round(struct outliner *outliner)
             g_sequence_sort_changed(top, by_gain, nullptr);
         } else {
             carry_out(outliner, plan);
-            changed = true;
         }
     }
     patterns_free(&outliner->patterns);
-    return changed;
 }
 
 void outline_sequences(struct zone *zone)
@@ -259,7 +268,10 @@ void outline_sequences(struct zone *zone)
     const unsigned MOST_ROUNDS = knob("ROUNDS", 3);
     g_autoptr(GArray) sites = g_array_new(false, false, sizeof(struct site));
     struct outliner outliner = {.zone = zone, .text = text_new(zone), .sites = sites};
-    for (unsigned round = 0; outliner.text.gaps->len && round < MOST_ROUNDS && outline_round(&outliner); round++) {
+    for (unsigned round = 0; outliner.text.gaps->len && round < MOST_ROUNDS; round++) {
+        if (knob("OPEN", 0)) text_open_regions(&outliner.text);
+        outline_round(&outliner);
+        text_open_regions(&outliner.text);
     }
     text_free(&outliner.text);
 }

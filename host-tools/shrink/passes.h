@@ -29,7 +29,7 @@ routine_pass remove_dead_steps, reuse_values, compare_with_zero, rename_register
     straighten_branches, place_blocks, merge_tails, rebase_accesses, address_through_gp;
 program_pass prune_functions, anchor_far_jumps;
 bool gp_is_usable(const struct analysis *analysis);
-zone_pass fold_functions, share_frames, order_functions, outline_sequences, add_stubs;
+zone_pass fold_functions, share_frames, share_constants, order_functions, outline_sequences, add_stubs;
 
 // Leaves each instruction's heat in its mark. The passes that follow keep that true by themselves,
 // and use the analysis without refreshing it.
@@ -70,7 +70,13 @@ static inline bool may_move_blocks(const struct routine *routine)
     return !routine_keeps_shape(routine);
 }
 
-// The step in the same block whose result, in `reg`, only this step reads; or nullptr.
-struct step *sole_source(struct step *step, unsigned reg);
+// The step in the same block that computes `reg` for this one, if none between reads it.
+const struct step *unread_source(const struct step *step, unsigned reg);
+
+// The same, if none after reads it either.
+static inline const struct step *sole_source(const struct step *step, unsigned reg)
+{
+    return step->live_out & ~step->defs & REG(reg) ? nullptr : unread_source(step, reg);
+}
 
 #endif

@@ -18,9 +18,7 @@ enum ending ending_of(const struct step *step)
         return ENDING_NONE;
     }
     if (step->flow == FLOW_NEXT) {
-        bool is_plain = step->operands.effect <= EFFECT_ORDERED && !step_shapes_frame(step) &&
-                        !((step->uses | step->defs) & REG(RV_RA));
-        return is_plain ? ENDING_PLAIN : ENDING_NONE;
+        return is_plain_step(step) ? ENDING_PLAIN : ENDING_NONE;
     }
     const struct item *target = item->ref ? place_item(item->ref->target) : nullptr;
     if (item->ref && (!target || jump_span(item, target) > SAFE_JUMP_SPAN)) {
@@ -63,7 +61,7 @@ static uint32_t extend(struct patterns *patterns, struct growth *sites, uint32_t
         at->shape = UINT32_MAX;
         FOR_EACH_DISTANCE (distance, at->choices) {
             uint32_t shape = patterns->shapes[at->site - distance];
-            uint64_t weight = (uint64_t)votes[shape] * patterns->text->steps[at->site - distance].item->size;
+            uint64_t weight = (uint64_t)votes[shape] * text_size(patterns->text, at->site - distance);
             if (votes[shape] > 1 && (weight << 32 | shape) > best) {
                 best = weight << 32 | shape;
                 at->shape = shape;
@@ -108,16 +106,37 @@ static void grow(struct patterns *patterns, const struct pattern *rest, struct g
     }
 }
 
-static unsigned step_hash(const void *step)
+struct key {
+    const struct text *text;
+    uint32_t index;
+};
+
+static unsigned step_hash(const void *pointer)
 {
-    return instruction_hash(((const struct step *)step)->item);
+    const struct key *key = pointer;
+    unsigned hash = 0;
+    for (uint32_t n = 0; n < text_length(key->text, key->index); n++) {
+        const struct item *item = text_item(key->text, key->index, n);
+        hash = hash * 31 + (text_target(key->text, key->index, n) < 0 ? instruction_hash(item) : significant_bits(item));
+    }
+    return hash;
 }
 
 static gboolean same_step(const void *one, const void *other)
 {
-    const struct step *a = one;
-    const struct step *b = other;
-    return same_instruction(a->item, b->item) && a->flow == b->flow && a->restores == b->restores;
+    const struct text *text = ((const struct key *)one)->text;
+    uint32_t a = ((const struct key *)one)->index;
+    uint32_t b = ((const struct key *)other)->index;
+    bool same = text_length(text, a) == text_length(text, b) && text->steps[a].flow == text->steps[b].flow &&
+                text->steps[a].restores == text->steps[b].restores;
+    for (uint32_t n = 0; same && n < text_length(text, a); n++) {
+        const struct item *first = text_item(text, a, n);
+        const struct item *second = text_item(text, b, n);
+        same = text_target(text, a, n) == text_target(text, b, n) &&
+               (text_target(text, a, n) < 0 ? same_instruction(first, second)
+                                            : significant_bits(first) == significant_bits(second));
+    }
+    return same;
 }
 
 struct patterns patterns_new(const struct text *text)
@@ -125,6 +144,7 @@ struct patterns patterns_new(const struct text *text)
     struct patterns patterns = {text, g_new0(uint32_t, text->count), g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(GHashTable) firsts = g_hash_table_new(step_hash, same_step);
     g_autofree struct growth *sites = g_new(struct growth, text->count);
+    g_autofree struct key *keys = g_new(struct key, text->count);
     g_autofree uint32_t *votes = g_new0(uint32_t, text->count);
     uint32_t count = 0;
     for (uint32_t i = 0; i < text->count; i++) {
@@ -132,11 +152,12 @@ struct patterns patterns_new(const struct text *text)
         if (!step->item || step->flow == FLOW_BRANCH || step->flow == FLOW_JUMP) {
             continue;
         }
-        const struct step *first = g_hash_table_lookup(firsts, step);
+        keys[i] = (struct key){text, i};
+        const struct key *first = g_hash_table_lookup(firsts, &keys[i]);
         if (!first) {
-            g_hash_table_add(firsts, step);
+            g_hash_table_add(firsts, &keys[i]);
         }
-        patterns.shapes[i] = first ? first - text->steps : i;
+        patterns.shapes[i] = first ? first->index : i;
         if (ending_of(step) != ENDING_NONE) {
             sites[count++] = (struct growth){i, patterns.shapes[i], 1, 0};
         }

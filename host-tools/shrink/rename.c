@@ -232,7 +232,7 @@ static void undo_move(struct search *search)
 // Returns the change in cost.
 static int anneal(struct search *search, const GArray *hopeful)
 {
-    static float WORK, HOT; if (!WORK) { WORK = knob("EFFORT", 2000); HOT = knob("HOT", 8); CHANGE_COST = knob("CHANGE", 1); }
+    static float WORK, HOT; if (!WORK) { WORK = knob("EFFORT", 2000); HOT = knob("HOT", 8); CHANGE_COST = knob("CHANGE", 2); }
     const int64_t budget = (int64_t)(WORK * (float)hopeful->len);
     int total = 0;
     for (search->work = budget; search->work > 0; search->work -= 8) {

@@ -21,12 +21,9 @@ struct reuse {
     struct choice best;
 };
 
-struct step *sole_source(struct step *step, unsigned reg)
+const struct step *unread_source(const struct step *step, unsigned reg)
 {
     constexpr unsigned FARTHEST = 16;
-    if (!REG(reg) || step->live_out & ~step->defs & REG(reg)) {
-        return nullptr;
-    }
     for (unsigned n = 0; n < FARTHEST && !step->label; n++) {
         step--;
         if (step->flow != FLOW_NEXT) {

@@ -20,6 +20,7 @@ enum pass {
     ORDER,
     REBASE,
     FRAMES,
+    CONSTANTS,
     OUTLINE,
     STUBS,
     PASS_COUNT,
@@ -38,6 +39,7 @@ static const struct {
     [TAILS] = {"tails", SHRINK_OS, true},       [BRANCHES] = {"branches", SHRINK_OS, true},
     [BLOCKS] = {"blocks", SHRINK_OS, true},     [ORDER] = {"order", SHRINK_OS, false},
     [REBASE] = {"rebase", SHRINK_OZ, true},     [FRAMES] = {"frames", SHRINK_OZ, false},
+    [CONSTANTS] = {"constants", SHRINK_OZ, false},
     [OUTLINE] = {"outline", SHRINK_OZ, false},  [STUBS] = {"stubs", SHRINK_OZ, false},
 };
 
@@ -164,7 +166,7 @@ static void improve_routines(struct run *run)
     run_on_routines(run, COMPARE, compare_with_zero);
     run->analysis->pairs = is_on(run, OUTLINE) ? pairs_new(run->analysis) : nullptr;
     run_on_routines(run, RENAME, rename_registers);
-    if (knob("TWICE", 0)) { pairs_free(run->analysis->pairs); run->analysis->pairs = pairs_new(run->analysis); run_on_routines(run, RENAME, rename_registers);}
+    if (knob("TWICE", 1) && run->analysis->pairs) { pairs_free(run->analysis->pairs); run->analysis->pairs = pairs_new(run->analysis); run_on_routines(run, RENAME, rename_registers);}
     g_clear_pointer(&run->analysis->pairs, pairs_free);
     run_on_routines(run, REUSE, reuse_values);
     if (knob("AGAIN", 0)) {run_on_routines(run, RENAME, rename_registers); run_on_routines(run, REUSE, reuse_values);}
@@ -178,9 +180,10 @@ static void improve_routines(struct run *run)
 
 static void share_code(struct run *run)
 {
-    if (is_on(run, FRAMES)) {
+    if (is_on(run, FRAMES) || is_on(run, CONSTANTS)) {
         weigh(run);
         run_on_zones(run, FRAMES, share_frames);
+        run_on_zones(run, CONSTANTS, share_constants);
         analyse(run);
     }
     anchor_far_jumps(run->analysis);

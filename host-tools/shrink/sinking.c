@@ -12,7 +12,7 @@ static struct footprint footprint_of(const struct step *step)
 {
     struct footprint footprint = {step->uses, step->defs};
     uint32_t word = step->item->word;
-    if (step->defs & REG(RV_SP)) {
+    if (step->defs & REG(RV_SP) || rv_opcode(word) == RV_BRANCH) { // the outliner's closed region
         footprint.writes |= MEMORY | DEVICES;
     } else if (step->operands.effect == EFFECT_ORDERED) {
         bool is_integer = rv_opcode(word) == RV_LOAD || rv_opcode(word) == RV_STORE;
