@@ -7,6 +7,7 @@
 #define SEMIHOSTING_AFTER 0x40705013U  // srai x0, x0, 7
 #define NOWHERE UINT32_MAX
 #define PAGE_LOG 12
+#define LONGEST_STUB 128
 
 struct sweep {
     struct survey *survey;
@@ -16,7 +17,7 @@ struct sweep {
     uint32_t stretch, seed; // where the stretch starts, and its first seed
     uint32_t entry;         // of the table that the seed may begin: the last one so far
     uint32_t seed_marks;    // of all its seeds
-    bool is_table, has_trap_return;
+    bool is_table, is_array, has_trap_return;
 
     uint32_t function, last_length;
     uint32_t anchor; // the last label in the function that something may count from
@@ -33,7 +34,8 @@ static void end_stretch(struct sweep *sweep, uint32_t end)
     uint32_t marks = sweep->seed_marks;
     if (sweep->seed != NOWHERE || sweep->has_trap_return) {
         const char *reason = marks & MARK_COMPUTED ? "an address in it is computed"
-                             : sweep->is_table     ? "it is a table of jumps"
+                             : sweep->is_table ? "it is a table of jumps"
+: sweep->is_array ? "it may be an array of functions"
                              : marks & MARK_HANDLER || sweep->has_trap_return ? "it handles traps"
                              : marks & MARK_ODD_RETURN ? "the callee uses its return address"
                              : marks & MARK_LOADED     ? "it is read as data"
@@ -44,7 +46,7 @@ static void end_stretch(struct sweep *sweep, uint32_t end)
     sweep->stretch = end;
     sweep->seed = NOWHERE;
     sweep->seed_marks = 0;
-    sweep->is_table = sweep->has_trap_return = false;
+    sweep->is_table = sweep->is_array = sweep->has_trap_return = false;
 }
 
 static uint32_t sized_length(const struct code *code, uint32_t start)
@@ -64,7 +66,7 @@ static bool starts_stretch(const struct sweep *sweep, uint32_t address, uint32_t
         return true;
     // The entries of a table may have names and sizes, and may be jumped to as well.
     if (marks & MARK_SIZED)
-        return !(sweep->seed_marks & (MARK_COMPUTED | MARK_HANDLER)) ||
+        return !(sweep->is_array || sweep->seed_marks & (MARK_COMPUTED | MARK_HANDLER)) ||
                sized_length(sweep->code, address) != sweep->last_length;
     return !is_plain_jump(word) && word != RV_MRET;
 }
@@ -131,6 +133,14 @@ static void note_seed(struct sweep *sweep, uint32_t address, struct decoded own)
             sweep->is_table = true;
             keep_roundness(sweep->survey, code, address, MAX(code->log, 2));
             marks |= MARK_SEED;
+        }
+    }
+    if (marks & MARK_SIZED && marks & MARK_TAKEN) {
+        uint32_t length = sized_length(code, address), next = *marks_at(code, address + length);
+        if (next & MARK_SIZED && !(next & (MARK_TAKEN | MARK_JUMPED)) && length <= LONGEST_STUB &&
+            sized_length(code, address + length) == length) {
+            sweep->is_array = true;
+            marks |= MARK_SEED | (next & MARK_GLOBAL ? 0 : MARK_COMPUTED);
         }
     }
     if (marks & MARK_SEED) {

@@ -24,6 +24,8 @@ static void start_function(struct cutter *cutter, uint32_t address)
         .flags = (marks & MARK_SIZED ? 0 : FUNCTION_OPAQUE) |
                  (!last || marks & MARK_LABEL ? FUNCTION_FENCE : 0),
     };
+    if (alignment_at(cutter->code, address) == ALIGN_FIXED)
+        cutter->function->flags |= FUNCTION_OPAQUE | FUNCTION_FENCE;
     g_ptr_array_add(cutter->area->functions, cutter->function);
 }
 

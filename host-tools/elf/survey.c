@@ -68,6 +68,8 @@ void keep_address(struct survey *survey, struct spot spot, const char *reason, c
 {
     struct code *code = survey_code(survey, spot.section);
     struct extent *extent = extent_of(survey, spot.section);
+    if (code_spans(code, spot.anchor))
+        *marks_at(code, spot.anchor) |= MARK_TAKEN;
     if (code_spans(code, spot.anchor) && spot.anchor != code->start)
         keep_alignment(survey, code, spot.anchor, ALIGN_FIXED);
     else if (extent && !extent->stays)

@@ -17,7 +17,10 @@ static void mark_taken(struct survey *survey, struct spot target, bool by_functi
         return;
     uint32_t *marks = marks_at(code, target.anchor);
     *marks |= MARK_TAKEN | (*marks & MARK_FUNCTION ? 0 : MARK_SEED);
-    if (!by_function_name || MIN(roundness(target.anchor), code->log) > 2)
+    // The low bits of a trap vector hold its mode, and those of other pointers may hold a tag.
+    if (target.address - target.anchor == 1 || target.address - target.anchor == 3)
+        keep_roundness(survey, code, target.anchor, MAX(code->log, HANDLER_LOG));
+    if (!by_function_name || target.address != target.anchor || MIN(roundness(target.anchor), code->log) > 2)
         keep_roundness(survey, code, target.anchor, MAX(code->log, 2));
 }
 
@@ -30,8 +33,7 @@ static void keep_offsets(struct survey *survey, struct code *code, uint32_t base
     keep_stride(survey, code, base, base + (uint32_t)usage->resume);
 }
 
-static void apply_usage(struct survey *survey, struct code *user, struct spot target,
-                        const struct usage *usage, bool is_boundary)
+static void apply_usage(struct survey *survey, struct spot target, const struct usage *usage, bool is_boundary)
 {
     struct code *code = code_of(survey, target);
     uint32_t *marks = marks_at(code, target.anchor);
@@ -55,11 +57,7 @@ static void apply_usage(struct survey *survey, struct code *user, struct spot ta
     if (usage->computed)
         *marks |= MARK_SEED | MARK_COMPUTED | (usage->backward || usage->low ? MARK_BACKWARD : 0);
     if (usage->jumps_computed)
-        *marks_at(user, usage->jump_at) |= MARK_TRACED;
-    if (usage->jumps_computed && user == code) {
-        freeze(survey, code, MIN(target.anchor, usage->jump_at),
-               MAX(target.anchor, usage->jump_at) + 1, nullptr);
-    }
+        *marks_at(code_of(survey, usage->jump_at), usage->jump_at.anchor) |= MARK_TRACED;
     bool is_data = *marks & (MARK_DATA | MARK_MAPPED_DATA);
     if (!is_data && !usage->vector && (usage->low || usage->high) &&
         (usage->resume || *marks & (MARK_INTERIOR | MARK_FUNCTION | MARK_MAPPED_CODE)))
@@ -81,7 +79,7 @@ static void follow_address(struct survey *survey, struct code *user, uint32_t ad
         if (section->relocations[i].address == target.anchor &&
             survey->links[code->index][i].kind == LINK_DATA)
             return;
-    apply_usage(survey, user, target, &usage, is_boundary);
+    apply_usage(survey, target, &usage, is_boundary);
 }
 
 static bool reads_link(const struct usage *usage)
@@ -276,6 +274,10 @@ static void settle_offset(struct survey *survey, struct spot *target)
     bool from_code = *marks_at(code, from) & (MARK_START | MARK_PADDING);
     if (to == from || to < code->start || (!from_code && (to < from || !(*marks & MARK_START))))
         return;
+    if (to - from == 2 && !(*marks & MARK_START)) {
+        freeze(survey, code, from, to, nullptr);
+        return;
+    }
     *marks |= MARK_TAKEN | MARK_SEED |
               (*marks_at(code, from) & (MARK_COMPUTED | MARK_BACKWARD | MARK_HANDLER));
     freeze(survey, code, MIN(from, to), MAX(from, to) + 1, "a constant is added to its address");

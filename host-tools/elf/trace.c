@@ -9,6 +9,7 @@
 #define SLOT 32
 #define BIT(reg) (1ULL << (reg))
 #define CALLER_SAVED 0xf003fce2U
+#define ARGUMENTS 0x0003fc00U
 
 enum {
     CSR_UTVEC = 0x005,
@@ -20,6 +21,7 @@ enum {
 };
 
 struct path {
+    struct code *code;
     uint32_t address;
     uint64_t holders, inexact; // sets of registers
     int32_t offsets[SLOT + 1];
@@ -28,10 +30,9 @@ struct path {
 
 struct tracer {
     struct survey *survey;
-    struct code *code;
     struct usage usage;
     struct path forks[FORK_LIMIT];
-    uint32_t seen[FORK_LIMIT];
+    struct spot seen[FORK_LIMIT];
     unsigned fork_count, seen_count;
 };
 
@@ -130,30 +131,56 @@ static void step_indirect(struct usage *usage, const struct path *path, uint32_t
     note_offset(usage, path, base, added);
     if (path->inexact & BIT(base)) {
         usage->jumps_computed = true;
-        usage->jump_at = path->address;
+        usage->jump_at = spot_at(path->code->index, path->address);
     } else {
         usage->jumps = true;
-        usage->resume = (int32_t)((uint32_t)path->offsets[base] + (uint32_t)added);
+        int32_t offset = (int32_t)((uint32_t)path->offsets[base] + (uint32_t)added);
+        usage->resume = offset ? offset : usage->resume;
     }
 }
 
-static void fork_to(struct tracer *tracer, const struct path *path, uint32_t word)
+static void fork_to(struct tracer *tracer, const struct path *path, struct spot target,
+                    uint64_t registers)
 {
-    struct spot target = jump_target(tracer->survey, tracer->code, path->address, word);
+    struct code *code = survey_code(tracer->survey, target.section);
     for (unsigned i = 0; i < tracer->seen_count; i++)
-        if (tracer->seen[i] == target.address)
+        if (tracer->seen[i].address == target.address && tracer->seen[i].section == target.section)
             return;
-    if (target.section != tracer->code->index || tracer->seen_count == FORK_LIMIT)
+    if (!code || tracer->seen_count == FORK_LIMIT || !(path->holders & registers))
         return;
-    tracer->seen[tracer->seen_count++] = target.address;
-    tracer->forks[tracer->fork_count] = *path;
-    tracer->forks[tracer->fork_count++].address = target.address;
+    tracer->seen[tracer->seen_count++] = target;
+    struct path *fork = &tracer->forks[tracer->fork_count++];
+    *fork = *path;
+    fork->code = code;
+    fork->address = target.address;
+    forget(fork, ~registers);
+}
+
+// A callee gets the address only as an argument.
+static void step_direct(struct tracer *tracer, const struct path *path, uint32_t word)
+{
+    const struct code *code = path->code;
+    if (rv_opcode(word) != RV_AUIPC) {
+        bool calls = rv_opcode(word) == RV_JAL && rv_rd(word) != RV_ZERO;
+        if (!calls || path->holders & ARGUMENTS)
+            fork_to(tracer, path, jump_target(tracer->survey, code, path->address, word),
+                    calls ? ARGUMENTS : ~0ULL);
+        return;
+    }
+    uint32_t next = decode(tracer->survey, code, path->address + 4).word;
+    if (rv_opcode(next) != RV_JALR || rv_rs1(next) != rv_rd(word) || !(path->holders & ARGUMENTS))
+        return;
+    uint32_t position = link_position(tracer->survey, code, path->address);
+    fork_to(tracer, path,
+            position == UINT32_MAX ? pair_target(tracer->survey, code, path->address)
+                                   : tracer->survey->links[code->index][position].target,
+            ARGUMENTS);
 }
 
 static void step(struct tracer *tracer, struct path *path, uint32_t word)
 {
     struct usage *usage = &tracer->usage;
-    uint32_t *marks = marks_at(tracer->code, path->address);
+    uint32_t *marks = marks_at(path->code, path->address);
     unsigned opcode = rv_opcode(word), rd = rv_rd(word), rs1 = rv_rs1(word), rs2 = rv_rs2(word);
     // A relocated immediate completes the address, and adds nothing to it.
     int32_t added = *marks & MARK_RELOCATED ? 0 : rv_offset(word);
@@ -166,8 +193,8 @@ static void step(struct tracer *tracer, struct path *path, uint32_t word)
         result = step_memory(usage, path, word, added);
     } else if (opcode == RV_JALR) {
         step_indirect(usage, path, word, added);
-    } else if (opcode == RV_BRANCH || (opcode == RV_JAL && rd == RV_ZERO)) {
-        fork_to(tracer, path, word);
+    } else if (opcode == RV_BRANCH || opcode == RV_JAL || opcode == RV_AUIPC) {
+        step_direct(tracer, path, word);
     } else if (sets_trap_vector(word) && path->holders & BIT(rs1)) {
         usage->vector = true;
         *marks |= MARK_TRACED;
@@ -188,18 +215,17 @@ struct usage trace(struct survey *survey, struct code *code, uint32_t from, unsi
 {
     struct tracer tracer;
     tracer.survey = survey;
-    tracer.code = code;
     tracer.usage = (struct usage){};
-    tracer.forks[0] = (struct path){.address = from, .holders = BIT(reg) & ~BIT(RV_ZERO)};
+    tracer.forks[0] = (struct path){.code = code, .address = from, .holders = BIT(reg) & ~BIT(RV_ZERO)};
     tracer.fork_count = 1;
     tracer.seen_count = 0;
     for (unsigned steps = 0; tracer.fork_count > 0;) {
         struct path path = tracer.forks[--tracer.fork_count];
-        for (; path.holders && steps < STEP_LIMIT; steps++) {
-            struct decoded next = decode(survey, code, path.address);
-            uint32_t marks = next.size ? *marks_at(code, path.address) : MARK_DATA;
+        for (uint32_t first = path.address; path.holders && steps < STEP_LIMIT; steps++) {
+            struct decoded next = decode(survey, path.code, path.address);
+            uint32_t marks = next.size ? *marks_at(path.code, path.address) : MARK_DATA;
             if (marks & (MARK_DATA | MARK_MAPPED_DATA) ||
-                (marks & MARK_SIZED && !(marks & MARK_INTERIOR) && path.address != from))
+                (marks & MARK_SIZED && !(marks & MARK_INTERIOR) && path.address != first))
                 break;
             if (rv_is_wide(next.word))
                 step(&tracer, &path, next.word);

@@ -9,7 +9,7 @@
 struct usage {
     int32_t low, high; // the constants that are added to it before it is used
     int32_t resume;    // the last constant that a jump adds to it
-    uint32_t jump_at;  // with `jumps_computed`: the jump
+    struct spot jump_at; // with `jumps_computed`: the jump
     unsigned reads;    // how many instructions read it
     bool computed;     // a variable is added to it, or it is rounded
     bool backward;     // perhaps a negative one
