@@ -144,12 +144,19 @@ static void update_convention(struct analysis *analysis, struct routine *routine
 {
     unsigned flags = routine->flags;
     regset clobbers = routine->clobbers;
+    regset trashes = routine->trashes;
     if (routine->steps[0].reached) {
         decode_routine(analysis, routine);
     }
     check_convention(analysis, routine);
-    if (flags != routine->flags || clobbers != routine->clobbers) {
+    if (flags != routine->flags || clobbers != routine->clobbers || trashes != routine->trashes) {
         queue_callers(routine);
+    }
+    struct routine *unknown = &analysis->unknown;
+    if (routine->flags & ROUTINE_TAKEN && routine->trashes & ~unknown->trashes) {
+        unknown->trashes |= routine->trashes;
+        unknown->clobbers |= routine->trashes;
+        queue_callers(unknown);
     }
 }
 
@@ -191,7 +198,6 @@ static void update_liveness(struct analysis *analysis, struct routine *routine)
         const struct step *step = &routine->steps[i];
         if (step->callee) {
             regset live = step->flow == FLOW_SWITCH ? routine->needed : step->live_out;
-            if (getenv("UNSOUND")) live &= ~(step->callee->clobbers & CALLER_SAVED_REGS & ~RESULT_REGS);
             add_needed(analysis, step->callee, live & ~REG(RV_RA));
         }
     }
@@ -208,55 +214,17 @@ static void protect_unwound(struct analysis *analysis)
     }
 }
 
-// A register that a trap handler uses without storing it first is the handler's at all times.
-static regset handler_registers(const struct routine *handler)
-{
-    regset seen = 0;
-    regset reserved = 0;
-    for (const struct step *step = handler->steps; step->item; step++) {
-        uint32_t word = step->item->word;
-        if (step->item->kind == ITEM_INSTRUCTION && step->operands.effect < EFFECT_DELICATE) {
-            bool swaps = rv_opcode(word) == RV_SYSTEM;
-            seen |= rv_is_store(word) ? REG(rv_rs2(word)) : swaps ? step->uses : 0;
-            reserved |= (step->uses | step->defs) & ~seen;
-        }
-    }
-    return reserved & ~(ARGUMENT_REGS | POINTER_REGS | REG(RV_RA));
-}
-
-static void reserve_registers(struct analysis *analysis)
-{
-    regset reserved = 0;
-    for (unsigned r = 0; r < analysis->routines->len; r++) {
-        const struct routine *routine = analysis_routine(analysis, r);
-        if (routine->flags & ROUTINE_RESUMES && routine->function->flags & FUNCTION_HANDLER) {
-            reserved |= handler_registers(routine);
-        }
-    }
-    regset written = 0;
-    for (unsigned r = 0; r < analysis->routines->len; r++) {
-        struct routine *routine = analysis_routine(analysis, r);
-        for (const struct step *step = routine->steps; step->item; step++) {
-            routine->flags |= (step->uses | step->defs) & reserved ? ROUTINE_FIXED : 0;
-            written |= routine_is_editable(routine) ? step->defs : 0;
-        }
-    }
-    // One that the compiler never chose may have been withheld from it. The psABI gives t0 to
-    // millicode, and the others are the first that a compiler takes.
-    written |= REG_RANGE(RV_A0, RV_A5) | (analysis->program->whole ? REG(RV_T0) : 0);
-    analysis->usable = written & ~reserved & (CALLER_SAVED_REGS | CALLEE_SAVED_REGS);
-}
-
 struct analysis *analysis_new(struct program *program)
 {
     struct analysis *analysis = g_new0(struct analysis, 1);
     analysis->program = program;
     analysis->routines = g_ptr_array_new();
-    analysis->unknown = (struct routine){.callers = g_ptr_array_new(),
-                                         .flags = ROUTINE_RETURNS | ROUTINE_FIXED,
-                                         .clobbers = CALLER_SAVED_REGS | REG(RV_RA),
-                                         .spares = ALL_REGS,
- .reads = program->whole ? ARGUMENT_REGS : ALL_REGS};
+    analysis->unknown = (struct routine){
+        .callers = g_ptr_array_new(),
+        .flags = ROUTINE_RETURNS | ROUTINE_FIXED,
+        .clobbers = (program->whole ? CALLER_SAVED_REGS : ALL_REGS & ~POINTER_REGS) | REG(RV_RA),
+        .spares = ALL_REGS,
+        .reads = program->whole ? ARGUMENT_REGS : ALL_REGS};
     for (unsigned a = 0; a < program->areas->len; a++) {
         add_routines(analysis, program_area(program, a));
     }

@@ -24,7 +24,8 @@ enum flow {
 struct step {
     struct item *item;
     struct routine *callee;
-    // Straight-line code that this step runs first, such as __riscv_save_4. It counts as part of it.
+    // Straight-line code that this step runs first, such as __riscv_save_4. It counts as part of
+    // it.
     struct item *helper;
     uint32_t target;
     regset uses, defs;
@@ -53,6 +54,8 @@ enum routine_flag {
     ROUTINE_HELPER = 1 << 7,  // it is the helper of some step
     ROUTINE_FRAME_POINTER = 1 << 8,
     ROUTINE_RUNS_ON = 1 << 9, // into the next function
+    // Its address is taken and it would run anywhere, so the program may copy it to RAM.
+    ROUTINE_PORTABLE = 1 << 10,
 };
 
 // A function's `data`.
@@ -65,6 +68,7 @@ struct routine {
     struct routine *next; // in memory, if it has code
     unsigned flags;
     regset clobbers; // may differ after a call
+    regset trashes;  // callee-saved ones that it, or a callee, writes and never stores
     regset reads;    // their values before a call may matter
     regset spares;   // may be the same after a call
     regset needed;   // some caller uses them after a call
@@ -153,6 +157,9 @@ static inline uint32_t successor(const struct successors *next, uint32_t n)
     return next->cases ? next->cases[n] : next->pair[n];
 }
 
+// Registers that are saved and restored, though nothing writes them in between.
+regset needless_saves(const struct routine *routine);
+
 // The steps that lead to step i are from[start[i]] up to from[start[i + 1]].
 struct predecessors {
     uint32_t *start, *from;
@@ -171,6 +178,9 @@ struct item *helper_next(const struct item *item);
 
 // Follows sp and the saved registers, and adds to the routine's flags and clobbers.
 void check_convention(struct analysis *analysis, struct routine *routine);
+
+// Sets `usable`, and fixes the routines that work with registers of somebody else's.
+void reserve_registers(struct analysis *analysis);
 
 struct liveness {
     regset live, read, spared;

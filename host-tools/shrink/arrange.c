@@ -2,7 +2,10 @@
 // neighbours changes only their own links, so every place is judged exactly and cheaply.
 #include "shrink/arrange.h"
 
-#include "shrink/passes.h"
+#include <stdlib.h>
+
+constexpr uint32_t RANGE = 128; // pieces that one may pass at a time
+constexpr unsigned MOST_SWEEPS = 2;
 
 // A link as one of its two pieces sees it.
 struct end {
@@ -14,11 +17,10 @@ struct end {
 struct row {
     const uint32_t *sizes;
     uint32_t count;
-    uint32_t *order;
+    uint32_t *order, *positions;
     int32_t *addresses;
     uint32_t *start; // piece p has ends[start[p]] up to ends[start[p + 1]]
     struct end *ends;
-    int64_t work;
 };
 
 static void list_ends(struct row *row, const GArray *links)
@@ -33,13 +35,15 @@ static void list_ends(struct row *row, const GArray *links)
     }
     for (uint32_t i = 0; i < links->len; i++, link++) {
         int32_t bias = link->to_offset - link->from_offset;
-        row->ends[row->start[link->from + 1]++] = (struct end){link->to, bias, link->reach, link->gain};
-        row->ends[row->start[link->to + 1]++] = (struct end){link->from, -bias, link->reach, link->gain};
+        row->ends[row->start[link->from + 1]++] =
+            (struct end){link->to, bias, link->reach, link->gain};
+        row->ends[row->start[link->to + 1]++] =
+            (struct end){link->from, -bias, link->reach, link->gain};
     }
 }
 
 // What the links of a piece gain, leaving out those to `except`.
-static int64_t piece_gain(struct row *row, uint32_t piece, uint32_t except)
+static int64_t piece_gain(const struct row *row, uint32_t piece, uint32_t except)
 {
     int64_t gain = 0;
     for (uint32_t i = row->start[piece]; i < row->start[piece + 1]; i++) {
@@ -47,7 +51,6 @@ static int64_t piece_gain(struct row *row, uint32_t piece, uint32_t except)
         int32_t span = row->addresses[end->other] - row->addresses[piece] + end->bias;
         gain += end->other != except && abs(span) <= end->reach ? end->gain : 0;
     }
-    row->work -= 1 + row->start[piece + 1] - row->start[piece];
     return gain;
 }
 
@@ -57,6 +60,8 @@ static void swap(struct row *row, uint32_t position)
     uint32_t b = row->order[position + 1];
     row->order[position] = b;
     row->order[position + 1] = a;
+    row->positions[b] = position;
+    row->positions[a] = position + 1;
     row->addresses[b] = row->addresses[a];
     row->addresses[a] += (int32_t)row->sizes[b];
 }
@@ -80,13 +85,13 @@ static void slide(struct row *row, uint32_t from, uint32_t to)
     }
 }
 
-static int64_t sift(struct row *row, uint32_t home, uint32_t range)
+static int64_t sift(struct row *row, uint32_t home)
 {
     uint32_t best = home;
     int64_t best_gain = 0;
     int64_t gain = 0;
     uint32_t at = home;
-    for (; at > 1 && home - at < range; at--) {
+    for (; at > 1 && home - at < RANGE; at--) {
         gain += swap_gain(row, at - 1);
         if (gain > best_gain) {
             best = at - 1;
@@ -95,7 +100,7 @@ static int64_t sift(struct row *row, uint32_t home, uint32_t range)
     }
     slide(row, at, home);
     gain = 0;
-    for (at = home; at + 2 < row->count && at - home < range; at++) {
+    for (at = home; at + 2 < row->count && at - home < RANGE; at++) {
         gain += swap_gain(row, at);
         if (gain > best_gain) {
             best = at + 1;
@@ -108,28 +113,21 @@ static int64_t sift(struct row *row, uint32_t home, uint32_t range)
 
 int64_t arrange(const uint32_t *sizes, uint32_t count, const GArray *links, uint32_t *order)
 {
-    const uint32_t RANGE = knob("RANGE", 300); // pieces that one may pass at a time
-    const unsigned MOST_SWEEPS = knob("SWEEPS", 3);
     g_autofree int32_t *addresses = g_new0(int32_t, count + 1);
     g_autofree uint32_t *start = g_new0(uint32_t, count + 2);
     g_autofree struct end *ends = g_new(struct end, 2 * links->len + 1);
-    g_autofree uint32_t *turns = g_new(uint32_t, count);
-    struct row row = {sizes, count, order, addresses, start, ends, 0};
+    g_autofree uint32_t *positions = g_new(uint32_t, count);
+    struct row row = {sizes, count, order, positions, addresses, start, ends};
     list_ends(&row, links);
     for (uint32_t p = 0; p < count; p++) {
-        order[p] = p;
+        order[p] = positions[p] = p;
         addresses[p + 1] = addresses[p] + (int32_t)sizes[p];
     }
     int64_t total = 0;
     for (unsigned sweep = 0; sweep < MOST_SWEEPS; sweep++) {
         int64_t before = total;
-        memcpy(turns, order, count * sizeof *order);
-        for (uint32_t turn = 1; turn + 1 < count; turn++) {
-            uint32_t home = 1;
-            while (order[home] != turns[turn]) {
-                home++;
-            }
-            total += start[turns[turn]] == start[turns[turn] + 1] && sizes[turns[turn]] == 0 ? 0 : sift(&row, home, RANGE);
+        for (uint32_t p = 1; p + 1 < count; p++) {
+            total += sift(&row, positions[p]);
         }
         if (total == before) {
             break;

@@ -26,10 +26,12 @@ static bool link_step(const struct program *program, const struct routine *routi
         chains->of_step[index] == chains->of_step[step->target]) {
         return false;
     }
-    struct link link = {chains->of_step[index], chains->of_step[step->target],
+    struct link link = {chains->of_step[index],
+                        chains->of_step[step->target],
                         offset_in_chain(routine, chains, index),
                         offset_in_chain(routine, chains, step->target),
-                        step->flow == FLOW_JUMP ? SHORT_JUMP_REACH : SHORT_BRANCH_REACH, 2};
+                        step->flow == FLOW_JUMP ? SHORT_JUMP_REACH : SHORT_BRANCH_REACH,
+                        2};
     unsigned least = item_least_size(program, step->item);
     if (least == 2) {
         g_array_append_val(chains->links, link);

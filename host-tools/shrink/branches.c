@@ -31,7 +31,8 @@ static bool thread(struct program *program, const struct routine *routine, const
         item_set(step->item, to->item->word, nullptr);
         return true;
     }
-    struct item *onward = to->flow == FLOW_JUMP && to->item->ref ? place_item(to->item->ref->target) : nullptr;
+    struct item *onward =
+        to->flow == FLOW_JUMP && to->item->ref ? place_item(to->item->ref->target) : nullptr;
     if (onward && onward != to->item && reaches(step, onward)) {
         aim(program, step->item, step->item->word, onward);
         return true;
@@ -76,7 +77,8 @@ static bool pull_chains(const struct routine *routine)
         uint32_t head = step->target;
         if (step->flow != FLOW_JUMP || !step->reached || head == 0 || chains[head] != head ||
             chains[i] == head || ends[head] == routine->count || !ends[head] || !ends[chains[i]] ||
-            jump_span(routine->steps[head].item, routine->steps[ends[head]].item) > SHORT_BRANCH_REACH ||
+            jump_span(routine->steps[head].item, routine->steps[ends[head]].item) >
+                SHORT_BRANCH_REACH ||
             jump_span(routine->function->first, routine->function->last) > SAFE_BRANCH_REACH) {
             continue;
         }
@@ -94,8 +96,8 @@ bool straighten_branches(struct analysis *analysis, struct routine *routine)
     for (struct step *step = routine->steps; step->item; step++) {
         if ((step->flow == FLOW_JUMP || step->flow == FLOW_BRANCH) &&
             step->item->kind != ITEM_GONE) {
-            changed |= skip(analysis->program, routine, step) ||
-                       thread(analysis->program, routine, step);
+            changed |=
+                skip(analysis->program, routine, step) || thread(analysis->program, routine, step);
         }
     }
     if (changed) {

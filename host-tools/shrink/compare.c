@@ -37,8 +37,8 @@ static bool rewrite_comparison(const struct program *program, struct step *branc
         }
     }
     struct question question = question_of(rv_funct3(word), side, rv_imm_i(load->item->word));
-    uint32_t test = rv_with_imm_i(rv_encode(RV_OP_IMM, question.operation, 0, temporary, compared, 0),
-                                  question.constant);
+    uint32_t test = rv_with_imm_i(
+        rv_encode(RV_OP_IMM, question.operation, 0, temporary, compared, 0), question.constant);
     // Renaming can work in place if this is the last use of the register.
     bool in_place = !(branch->live_out & REG(compared)) && load + 1 == branch;
     bool wraps = question.operation == RV_SLTU && question.constant == 0;

@@ -31,14 +31,17 @@ static struct item *sole_upper(const struct step *earlier, const struct step *la
             return nullptr;
         }
     }
-    const struct step *source = later->live_out & ~later->defs & REG(base) ? nullptr : unread_source(earlier, base);
-    return source && source->item->ref && source->item->ref->kind == REF_HIGH ? source->item : nullptr;
+    const struct step *source =
+        later->live_out & ~later->defs & REG(base) ? nullptr : unread_source(earlier, base);
+    return source && source->item->ref && source->item->ref->kind == REF_HIGH ? source->item
+                                                                              : nullptr;
 }
 
 static struct site find_site(const struct step *later)
 {
     bool is_possible = loads_by_reference(later) && !(later->live_out & REG(RV_RA));
-    FOR_EACH_DISTANCE (distance, is_possible ? sinkable_steps(later, 1, false) : 0) {
+    FOR_EACH_DISTANCE(distance, is_possible ? sinkable_steps(later, 1, false) : 0)
+    {
         const struct step *earlier = later - distance;
         if (!loads_by_reference(earlier) || earlier->defs & (later->defs | later->uses) ||
             earlier->uses != later->uses) {
@@ -52,8 +55,15 @@ static struct site find_site(const struct step *later)
             low->ref->target.offset + 4 == high->ref->target.offset &&
             upper->ref->target.item == low->ref->target.item &&
             upper->ref->target.offset == low->ref->target.offset) {
-            float gain = (float)(upper->size + 1) - ADDED_INSTRUCTIONS * instruction_price(later->heat);
-            return (struct site){upper, earlier->item, later->item, low->ref->target, rv_rd(low->word), rv_rd(high->word), gain};
+            float gain =
+                (float)(upper->size + 1) - ADDED_INSTRUCTIONS * instruction_price(later->heat);
+            return (struct site){upper,
+                                 earlier->item,
+                                 later->item,
+                                 low->ref->target,
+                                 rv_rd(low->word),
+                                 rv_rd(high->word),
+                                 gain};
         }
     }
     return (struct site){};
@@ -75,7 +85,8 @@ static struct item *make_loader(struct zone *zone, struct function *host, const 
     struct program *program = zone->analysis->program;
     struct ref *upper = ref_copy(program, &(struct ref){.kind = REF_HIGH, .target = pool});
     struct ref *lower = ref_copy(program, &(struct ref){.kind = REF_LOW, .target = pool});
-    struct function *loader = zone_add(zone, host, "constant", rv_encode(RV_LUI, 0, 0, site->low, 0, 0), upper);
+    struct function *loader =
+        zone_add(zone, host, "constant", rv_encode(RV_LUI, 0, 0, site->low, 0, 0), upper);
     item_insert_after(program, loader->last, make_addi(site->low, site->low, 0), lower);
     const uint32_t rest[] = {
         rv_encode(RV_OP, RV_ADD, RV_BASE, site->high, site->high, site->low),
@@ -108,8 +119,11 @@ static void share_pool(struct zone *zone, const struct site *sites, unsigned cou
         site->later->function->flags |= FUNCTION_NEW_REGISTERS;
         item_remove(site->upper, nullptr);
         item_remove(site->earlier, nullptr);
-        item_set(site->later, make_addi(site->high, RV_ZERO, (int32_t)(site->source.offset - pool.offset)), nullptr);
-        item_insert_after(program, site->later, make_jal(RV_RA), ref_new(program, REF_JUMP, loader));
+        item_set(site->later,
+                 make_addi(site->high, RV_ZERO, (int32_t)(site->source.offset - pool.offset)),
+                 nullptr);
+        item_insert_after(program, site->later, make_jal(RV_RA),
+                          ref_new(program, REF_JUMP, loader));
     }
 }
 
@@ -126,7 +140,8 @@ void share_constants(struct zone *zone)
     g_array_sort(found, by_source);
     const struct site *sites = (const struct site *)found->data;
     for (unsigned start = 0, end = 0; start < found->len; start = end) {
-        while (end < found->len && place_item(sites[end].source) == place_item(sites[start].source) &&
+        while (end < found->len &&
+               place_item(sites[end].source) == place_item(sites[start].source) &&
                sort_key(&sites[end]) - sort_key(&sites[start]) < POOL_SIZE - 4) {
             end++;
         }

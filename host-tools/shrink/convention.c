@@ -13,7 +13,8 @@ static unsigned return_address_flags(const struct step *step, const struct machi
     if (step->helper || step->operands.effect == EFFECT_UNKNOWN) {
         return 0;
     }
-    FOR_EACH_REG (reg, step->uses & ~step->saves) {
+    FOR_EACH_REG(reg, step->uses & ~step->saves)
+    {
         uint32_t word = step->item->word;
         if (machine->regs[reg].base != RV_RA || move_source(step->item) || word == make_jr(reg)) {
             continue;
@@ -77,7 +78,8 @@ static void check_exit(struct check *check, struct routine *routine, const struc
         !value_equal(after->regs[link], (struct value){RV_RA, 0})) {
         routine->flags |= ROUTINE_ODD;
     }
-    FOR_EACH_REG (reg, CALLEE_SAVED_REGS | REG(RV_GP) | REG(RV_TP)) {
+    FOR_EACH_REG(reg, CALLEE_SAVED_REGS | REG(RV_GP) | REG(RV_TP))
+    {
         check->clobbers |= holds_entry_value(after, reg) ? 0 : REG(reg);
     }
     check->clobbers |= callee ? callee->clobbers : 0;
@@ -98,7 +100,8 @@ static void note_frame(struct step *step, const struct machine *machine)
     struct value sp = machine->regs[RV_SP];
     step->reached = true;
     step->sp = sp.base == RV_SP ? (int32_t)sp.offset : UNKNOWN_SP;
-    FOR_EACH_REG (reg, (CALLEE_SAVED_REGS | REG(RV_RA)) & ~machine->saved) {
+    FOR_EACH_REG(reg, (CALLEE_SAVED_REGS | REG(RV_RA)) & ~machine->saved)
+    {
         step->guarded |= holds_entry_value(machine, reg) ? REG(reg) : 0;
     }
     step->guarded |= has_frame_pointer(machine) ? REG(RV_S0) : 0;
@@ -193,6 +196,34 @@ static void check_blurred(struct analysis *analysis, struct routine *routine)
     routine->clobbers |= clobbers & ~REG(RV_SP);
 }
 
+regset needless_saves(const struct routine *routine)
+{
+    regset restored = 0;
+    regset written = REG(RV_RA);
+    for (const struct step *step = routine->steps; step->item; step++) {
+        restored |= step->restores;
+        written |= step->helper ? step->defs | step->saves : step->defs & ~step->restores;
+        written |= step->callee ? step->callee->clobbers : 0;
+    }
+    return restored & ~written;
+}
+
+static regset find_trashed(const struct routine *routine)
+{
+    regset written = 0;
+    regset stored = 0;
+    for (const struct step *step = routine->steps; step <= routine->steps + routine->count;
+         step++) {
+        written |= (step->helper ? 0 : step->defs) | (step->callee ? step->callee->trashes : 0);
+        bool stores =
+            step->item && rv_is_store(step->item->word) && rv_rs1(step->item->word) == RV_SP;
+        stored |= stores || step->helper ? step->uses : 0;
+    }
+    bool comes_back =
+        (routine->flags & (ROUTINE_RETURNS | ROUTINE_ODD | ROUTINE_RESUMES)) == ROUTINE_RETURNS;
+    return comes_back ? written & ~stored & routine->clobbers & CALLEE_SAVED_REGS : 0;
+}
+
 void check_convention(struct analysis *analysis, struct routine *routine)
 {
     struct check check = {.analysis = analysis};
@@ -207,6 +238,7 @@ void check_convention(struct analysis *analysis, struct routine *routine)
     if (routine->flags & (ROUTINE_ODD | ROUTINE_RESUMES | ROUTINE_BLURRED)) {
         routine->flags |= ROUTINE_FIXED | ROUTINE_RETURNS;
     }
+    routine->trashes |= find_trashed(routine);
     // A register that is stored for any other reason than to free it is read.
     regset freed = check.written & ~check.exposed & ~(routine->clobbers & CALLEE_SAVED_REGS);
     for (uint32_t i = 0; i < routine->count; i++) {

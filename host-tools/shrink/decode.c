@@ -244,6 +244,19 @@ static void mark_labels(struct routine *routine)
     }
 }
 
+static bool is_portable(const struct function *function)
+{
+    for (const struct item *item = function->first; item; item = item->next) {
+        const struct ref *ref = item->kind == ITEM_INSTRUCTION ? item->ref : nullptr;
+        const struct item *target = ref ? place_item(ref->target) : nullptr;
+        if (ref && (ref->kind <= REF_JUMP || ref->kind == REF_PC_HIGH) &&
+            (!target || target->function != function)) {
+            return false;
+        }
+    }
+    return function->first->flags & ITEM_TAKEN;
+}
+
 void decode_routine(struct analysis *analysis, struct routine *routine)
 {
     routine->count = 0;
@@ -266,6 +279,7 @@ void decode_routine(struct analysis *analysis, struct routine *routine)
     step->flow = FLOW_STOP;
     step->operands.effect = EFFECT_BARRIER;
     mark_labels(routine);
+    routine->flags |= is_portable(routine->function) ? ROUTINE_PORTABLE : 0;
 }
 
 struct predecessors predecessors_new(const struct routine *routine)

@@ -22,11 +22,10 @@ static gboolean same_function(const void *one, const void *other)
     const struct item *a = ((const struct function *)one)->first;
     const struct item *b = ((const struct function *)other)->first;
     for (; a && b && inner_target(a) == inner_target(b); a = a->next, b = b->next) {
-        bool same = inner_target(a) < 0
-                        ? same_instruction(a, b)
-                        : significant_bits(a) == significant_bits(b) &&
-                              a->ref->kind == b->ref->kind &&
-                              a->ref->target.offset == b->ref->target.offset;
+        bool same = inner_target(a) < 0 ? same_instruction(a, b)
+                                        : significant_bits(a) == significant_bits(b) &&
+                                              a->ref->kind == b->ref->kind &&
+                                              a->ref->target.offset == b->ref->target.offset;
         if (!same) {
             return false;
         }

@@ -61,8 +61,9 @@ static struct site find_prologue(const struct analysis *analysis, struct step *a
 {
     struct site site = {.adjust = adjust};
     regset written = 0;
-    for (struct step *step = adjust + 1; step->flow == FLOW_NEXT && !step->label && !step->helper &&
-                                         !(step->defs & REG(RV_SP)); step++) {
+    for (struct step *step = adjust + 1;
+         step->flow == FLOW_NEXT && !step->label && !step->helper && !(step->defs & REG(RV_SP));
+         step++) {
         note_move(&site, step, step->saves, written);
         written |= step->defs;
     }
@@ -76,7 +77,8 @@ static struct site find_epilogue(const struct analysis *analysis, struct step *e
 {
     struct site site = {.exit = exit};
     regset touched = 0;
-    for (struct step *step = exit; !step->label && step[-1].flow == FLOW_NEXT && !step[-1].helper;) {
+    for (struct step *step = exit;
+         !step->label && step[-1].flow == FLOW_NEXT && !step[-1].helper;) {
         step--;
         if (site.adjust ? step->defs & REG(RV_SP) : step->uses & REG(RV_SP) && !adjusts_sp(step)) {
             break;
@@ -103,7 +105,8 @@ static void find_sites(const struct zone *zone, GArray *prologues, GArray *epilo
         }
         for (struct step *step = routine->steps; step->item; step++) {
             struct site site = {};
-            if (step->sp == 0 && step->reached && adjusts_sp(step) && rv_imm_i(step->item->word) < 0) {
+            if (step->sp == 0 && step->reached && adjusts_sp(step) &&
+                rv_imm_i(step->item->word) < 0) {
                 site = find_prologue(zone->analysis, step);
             } else if (step->item->word == make_jr(RV_RA) && step->reached) {
                 site = find_epilogue(zone->analysis, step);
@@ -117,16 +120,14 @@ static void find_sites(const struct zone *zone, GArray *prologues, GArray *epilo
 
 static uint32_t slot_access(bool restores, unsigned slot)
 {
-    uint32_t word = restores ? rv_encode(RV_LOAD, RV_WORD, 0, SAVE_ORDER[slot], RV_SP, 0)
-                             : rv_encode(RV_STORE, RV_WORD, 0, 0, RV_SP, SAVE_ORDER[slot]);
-    return word;
+    return restores ? rv_encode(RV_LOAD, RV_WORD, 0, SAVE_ORDER[slot], RV_SP, 0)
+                    : rv_encode(RV_STORE, RV_WORD, 0, 0, RV_SP, SAVE_ORDER[slot]);
 }
 
 struct shared {
     struct zone *zone;
     struct function *host, *function;
     const char *kind;
-    float heat;
 };
 
 static struct item *emit(struct shared *shared, uint32_t word, struct item *target)
@@ -150,7 +151,8 @@ static void emit_class(struct shared *shared, bool restores, unsigned most, cons
         entries[most] = emit(shared, make_addi(RV_SP, RV_SP, -area), nullptr);
     }
     for (unsigned slot = most; slot-- > 0;) {
-        uint32_t word = with_memory_offset(slot_access(restores, slot), area - 4 * (int32_t)(slot + 1));
+        uint32_t word =
+            with_memory_offset(slot_access(restores, slot), area - 4 * (int32_t)(slot + 1));
         moves[slot] = emit(shared, word, nullptr);
     }
     if (restores) {
@@ -211,7 +213,7 @@ static void share(struct zone *zone, const GArray *sites, bool restores)
             total += MAX(gains[count], 0);
         }
         if (most && total > (float)(2 * most + (restores ? 4 : 0))) {
-            struct shared shared = {zone, hosts[most], nullptr, restores ? "epilogue" : "prologue", 0};
+            struct shared shared = {zone, hosts[most], nullptr, restores ? "epilogue" : "prologue"};
             emit_class(&shared, restores, most, gains, entries);
         }
     }

@@ -19,6 +19,8 @@ static bool is_set_once(const struct analysis *analysis)
     for (unsigned r = 0; is_set && r < analysis->routines->len; r++) {
         const struct routine *routine = analysis_routine(analysis, r);
         for (const struct step *step = routine->steps; step->item; step++) {
+            // A trap may come from a program that has its own gp.
+            is_set &= step->flow != FLOW_RESUME || analysis->program->uses_gp;
             is_set &= !(step->defs & REG(RV_GP)) || (routine == start && step < end);
         }
     }

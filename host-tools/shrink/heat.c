@@ -6,7 +6,9 @@
 
 #include <math.h>
 
-static double LOOP_TRIPS, BRANCH_ODDS, FLATTENING;
+constexpr double FLATTENING = 0.4; // a routine's share is its work to this power
+constexpr double LOOP_TRIPS = 6;
+constexpr double BRANCH_ODDS = 0.55;
 constexpr double DEAD_END_ODDS = 0.02; // of a path that ends in abort() or the like
 constexpr double MOST_CALLS = 1e12;
 constexpr unsigned DEEPEST_LOOP = 4;
@@ -171,7 +173,6 @@ static double routine_work(const struct routine *routine)
 
 void estimate_heat(struct analysis *analysis)
 {
-    LOOP_TRIPS = knob("TRIPS", 6); BRANCH_ODDS = knob("ODDS", 0.55); FLATTENING = knob("FLAT", 0.35);
     double steps = 0;
     double taken = 1;
     for (unsigned r = 0; r < analysis->routines->len; r++) {
@@ -185,11 +186,12 @@ void estimate_heat(struct analysis *analysis)
     double shares = 0;
     for (unsigned r = 0; r < analysis->routines->len; r++) {
         const struct routine *routine = analysis_routine(analysis, r);
-        shares += routine_work(routine) * pow(routine->calls, FLATTENING) * pow(routine_work(routine), knob("WORK", -0.3));
+        shares += pow(routine->calls * routine_work(routine), FLATTENING);
     }
     for (unsigned r = 0; r < analysis->routines->len; r++) {
         struct routine *routine = analysis_routine(analysis, r);
-        double scale = pow(routine->calls, FLATTENING) * pow(routine_work(routine), knob("WORK", -0.3)) * steps / shares;
+        double work = routine_work(routine);
+        double scale = pow(routine->calls * work, FLATTENING) / shares * steps / work;
         for (struct step *step = routine->steps; step->item; step++) {
             step->heat *= (float)scale;
         }

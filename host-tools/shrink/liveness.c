@@ -22,7 +22,8 @@ static struct liveness after_step(const struct routine *routine, const struct li
     struct successors next = successors_of(routine, index);
     for (uint32_t n = 0; n < next.count; n++) {
         const struct liveness *to = &before[successor(&next, n)];
-        sets = (struct liveness){sets.live | to->live, sets.read | to->read, sets.spared | to->spared};
+        sets =
+            (struct liveness){sets.live | to->live, sets.read | to->read, sets.spared | to->spared};
     }
     return sets;
 }

@@ -165,7 +165,6 @@ unsigned size_with_word(const struct program *program, const struct item *item, 
     return item_least_size(program, &changed);
 }
 
-
 uint32_t significant_bits(const struct item *item)
 {
     if (!item->ref || item->ref->kind == REF_OPAQUE) {

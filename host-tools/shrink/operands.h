@@ -15,10 +15,11 @@ typedef uint32_t regset;
 #define TEMPORARY_REGS (REG_RANGE(RV_T0, RV_T2) | REG_RANGE(RV_T3, RV_T6))
 #define CALLER_SAVED_REGS (ARGUMENT_REGS | TEMPORARY_REGS)
 #define CALLEE_SAVED_REGS (REG_RANGE(RV_S0, RV_S1) | REG_RANGE(RV_S2, RV_S11))
+#define PRIME_REGS REG_RANGE(RV_S0, RV_A5)
 #define POINTER_REGS REG_RANGE(RV_SP, RV_TP)
 
-#define FOR_EACH_REG(reg, set)                                                  \
-    for (regset reg##_left = (set), reg = 0;                                    \
+#define FOR_EACH_REG(reg, set)               \
+    for (regset reg##_left = (set), reg = 0; \
          reg##_left && (reg = __builtin_ctz(reg##_left), true); reg##_left &= reg##_left - 1)
 
 enum field {
@@ -29,9 +30,9 @@ enum field {
 };
 
 enum effect {
-    EFFECT_NONE,    // it only computes rd
-    EFFECT_ORDERED, // memory, which may be a device, or floating-point state
-    EFFECT_BARRIER, // jumps, nops, CSRs, fences, auipc: where it stands matters
+    EFFECT_NONE,     // it only computes rd
+    EFFECT_ORDERED,  // memory, which may be a device, or floating-point state
+    EFFECT_BARRIER,  // jumps, nops, CSRs, fences, auipc: where it stands matters
     EFFECT_DELICATE, // ecall, lr, sc, mret: its whole function is best left alone
     EFFECT_UNKNOWN,
 };

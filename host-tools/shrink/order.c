@@ -45,8 +45,12 @@ static void link_function(const struct function *function, GHashTable *numbers,
         const struct item *target = jump_target(item);
         uint32_t to = target ? GPOINTER_TO_UINT(g_hash_table_lookup(numbers, target->function)) : 0;
         if (to-- && to != from && rv_rd(item->word) <= RV_RA && !(item->flags & ITEM_PINNED)) {
-            struct link link = {from, to, (int32_t)(item->address - pieces[from].address),
-                                (int32_t)(target->address - pieces[to].address), SHORT_JUMP_REACH, 2};
+            struct link link = {from,
+                                to,
+                                (int32_t)(item->address - pieces[from].address),
+                                (int32_t)(target->address - pieces[to].address),
+                                SHORT_JUMP_REACH,
+                                2};
             g_array_append_val(links, link);
         }
     }
@@ -78,6 +82,7 @@ void order_functions(struct zone *zone)
     g_autofree gpointer *before = g_memdup2(zone->functions->pdata, length * sizeof *before);
     gpointer *next = zone->functions->pdata;
     for (uint32_t i = 0; i < count; i++) {
-        next = mempcpy(next, before + pieces[order[i]].first, pieces[order[i]].count * sizeof *next);
+        next =
+            mempcpy(next, before + pieces[order[i]].first, pieces[order[i]].count * sizeof *next);
     }
 }

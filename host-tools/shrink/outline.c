@@ -1,38 +1,8 @@
 // Moves repeated runs of instructions into functions of their own, the most rewarding first.
 // A run is called through ra where that is dead, else through t0, and never touches the stack.
+#include "shrink/outline.h"
+
 #include "shrink/passes.h"
-#include "shrink/patterns.h"
-
-struct site {
-    uint32_t index;
-    uint32_t address;
-    run_mask run;
-    float gain; // if its call takes 4 bytes
-};
-
-// What to do about a pattern.
-struct plan {
-    const struct pattern *pattern;
-    float gain;
-    uint8_t link;
-    const struct gap *gap;
-};
-
-struct outliner {
-    struct zone *zone;
-    struct text text;
-    struct patterns patterns;
-    GArray *sites;                  // of the pattern in hand
-    uint8_t distances[LONGEST_RUN]; // its instructions at one site, last first
-};
-
-// A long call is counted short of its size, since a stub may yet shorten it.
-static float step_size(const struct text *text, uint32_t index)
-{
-    const struct step *step = &text->steps[index];
-    static float k; if (!k) k = knob("CALL", 3.25);
-    return step->flow != FLOW_NEXT && step->item->size == 4 ? k : (float)text_size(text, index);
-}
 
 // Lists the sites where the pattern still stands and the link register is free. Returns its size.
 static float find_sites(struct outliner *outliner, const struct pattern *pattern, unsigned link)
@@ -53,8 +23,9 @@ static float find_sites(struct outliner *outliner, const struct pattern *pattern
         }
         float bytes = 0;
         regset touched = 0;
-        FOR_EACH_DISTANCE (distance, run) {
-            bytes += step_size(&outliner->text, index - distance);
+        FOR_EACH_DISTANCE(distance, run)
+        {
+            bytes += (float)text_size(&outliner->text, index - distance);
             touched |= distance ? anchor[-distance].uses | anchor[-distance].defs : 0;
         }
         float gain = bytes - 4 - instruction_price(anchor->heat) * (is_plain ? 2 : 1);
@@ -114,11 +85,14 @@ static struct plan make_plan(struct outliner *outliner, const struct pattern *pa
     const struct step *anchor = nullptr;
     for (uint32_t i = 0; !anchor && i < pattern->site_count; i++) {
         uint32_t site = pattern->sites[i];
-        anchor = pattern_match(&outliner->patterns, last, site, outliner->distances) ? &outliner->text.steps[site] : nullptr;
+        anchor = pattern_match(&outliner->patterns, last, site, outliner->distances)
+                     ? &outliner->text.steps[site]
+                     : nullptr;
     }
     if (!anchor || anchor->flow != FLOW_NEXT) {
-        return anchor && pattern->rest ? plan_with_link(outliner, pattern, rv_rd(anchor->item->word))
-                                       : (struct plan){};
+        return anchor && pattern->rest
+                   ? plan_with_link(outliner, pattern, rv_rd(anchor->item->word))
+                   : (struct plan){};
     }
     struct plan plan = plan_with_link(outliner, pattern, RV_RA);
     if (outliner->zone->analysis->usable & REG(RV_T0)) {
@@ -126,85 +100,6 @@ static struct plan make_plan(struct outliner *outliner, const struct pattern *pa
         plan = other.gain > plan.gain ? other : plan;
     }
     return plan;
-}
-
-static struct function *make_body(struct outliner *outliner, const struct plan *plan, uint32_t site)
-{
-    struct program *program = outliner->zone->analysis->program;
-    struct text *text = &outliner->text;
-    g_autoptr(GPtrArray) items = g_ptr_array_new();
-    g_autoptr(GArray) targets = g_array_new(false, false, sizeof(int32_t));
-    struct function *body = zone_add(outliner->zone, plan->gap->host, "outlined", RV_NOP, nullptr);
-    pattern_match(&outliner->patterns, plan->pattern, site, outliner->distances);
-    for (uint32_t i = plan->pattern->length; i-- > 0;) {
-        uint32_t index = site - outliner->distances[i];
-        for (uint32_t n = 0, base = items->len; n < text_length(text, index); n++) {
-            const struct item *item = text_item(text, index, n);
-            int32_t target = text_target(text, index, n) < 0 ? -1 : (int32_t)base + text_target(text, index, n);
-            g_array_append_val(targets, target);
-            g_ptr_array_add(items, item_insert_after(program, body->last, item->word, ref_copy(program, item->ref)));
-        }
-        text_shift(text, plan->gap->index, (int32_t)text_size(text, index));
-    }
-    item_remove(body->first, nullptr);
-    if (text->steps[site].flow == FLOW_NEXT) {
-        g_ptr_array_add(items, item_insert_after(program, body->last, make_jr(plan->link), nullptr));
-        text_shift(text, plan->gap->index, 2);
-    } else if (text->steps[site].flow == FLOW_CALL) {
-        body->last->word = field_set(body->last->word, FIELD_RD, RV_ZERO);
-        if (body->last->ref) {
-            body->last->ref->scratch = RV_ZERO;
-        }
-    }
-    for (unsigned i = 0; i < targets->len; i++) {
-        struct item *item = g_ptr_array_index(items, i);
-        if (g_array_index(targets, int32_t, i) >= 0) {
-            item->ref = ref_new(program, item->ref->kind, g_ptr_array_index(items, g_array_index(targets, int32_t, i)));
-        }
-    }
-    return body;
-}
-
-static void replace_run(struct outliner *outliner, const struct site *site, unsigned link,
-                        struct function *body, unsigned call_size)
-{
-    struct text *text = &outliner->text;
-    struct step *anchor = &text->steps[site->index];
-    struct function *function = anchor->item->function;
-    uint32_t start = site->index - (63 - __builtin_clzll(site->run));
-    // The call takes the line of the run's own call, or else that of its first instruction.
-    struct item *call = anchor->flow == FLOW_CALL ? anchor->item : text->steps[start].item;
-    for (uint32_t i = start; i < site->index; i++) {
-        call = text->steps[i].item && !(site->run >> (site->index - i) & 1) ? anchor->item : call;
-    }
-    regset read = 0;
-    int32_t size = 0;
-    for (uint32_t i = start; i <= site->index; i++) {
-        struct step *step = &text->steps[i];
-        if (site->run >> (site->index - i) & 1) {
-            function->flags |= step_shapes_frame(step) ? FUNCTION_NEW_FRAME : 0;
-            read |= step->uses;
-            size += (int32_t)text_size(text, i);
-            for (uint32_t n = 0; n < text_length(text, i); n++) {
-                if (text_item(text, i, n) != call) {
-                    item_remove(text_item(text, i, n), nullptr);
-                }
-            }
-            step->item = nullptr;
-            text->regions[i].count = 0;
-        } else if (step->item) {
-            step->live_out |= read;
-            function->flags |= FUNCTION_NEW_REGISTERS; // some value arrives later than it did
-        }
-    }
-    anchor->item = call;
-    item_set(call, make_jal(link), ref_new(outliner->zone->analysis->program, REF_JUMP, body->first));
-    anchor->item->size = call_size;
-    anchor->flow = link ? FLOW_CALL : FLOW_TAIL;
-    anchor->uses = anchor->restores = 0;
-    outliner->patterns.shapes[site->index] = UINT32_MAX;
-    item_set_heat(body->last, item_heat(body->last) + anchor->heat);
-    text_shift(&outliner->text, site->index, (int32_t)call_size - size);
 }
 
 static void carry_out(struct outliner *outliner, const struct plan *plan)
@@ -221,16 +116,10 @@ static void carry_out(struct outliner *outliner, const struct plan *plan)
     }
 }
 
-static float priority(const struct plan *plan)
-{
-    static float k = -1; if (k < 0) k = knob("LONG", 0);
-    return plan->gain > 0 ? plan->gain * __builtin_powf(plan->pattern->length, k) : 0;
-}
-
 static int by_gain(const void *one, const void *other, void *)
 {
-    float a = priority(one);
-    float b = priority(other);
+    float a = ((const struct plan *)one)->gain;
+    float b = ((const struct plan *)other)->gain;
     return (a < b) - (a > b);
 }
 
@@ -265,11 +154,10 @@ static void outline_round(struct outliner *outliner)
 
 void outline_sequences(struct zone *zone)
 {
-    const unsigned MOST_ROUNDS = knob("ROUNDS", 3);
+    constexpr unsigned MOST_ROUNDS = 3;
     g_autoptr(GArray) sites = g_array_new(false, false, sizeof(struct site));
     struct outliner outliner = {.zone = zone, .text = text_new(zone), .sites = sites};
     for (unsigned round = 0; outliner.text.gaps->len && round < MOST_ROUNDS; round++) {
-        if (knob("OPEN", 0)) text_open_regions(&outliner.text);
         outline_round(&outliner);
         text_open_regions(&outliner.text);
     }

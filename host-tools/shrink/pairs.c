@@ -1,30 +1,19 @@
 #include "shrink/pairs.h"
 
-#include "shrink/passes.h"
 #include <math.h>
-
-// A branch that skips a few steps may be outlined with them.
-static bool is_inside(const struct step *step)
-{
-    static int k = -1; if (k < 0) k = knob("SKIP", 6);
-    return step->flow == FLOW_NEXT || (step->flow == FLOW_BRANCH && step->target - step->item->mark <= (unsigned)k);
-}
 
 bool ends_pair(const struct step *step)
 {
-    return step->item && !step->label && is_inside(step - 1) && !step_shapes_frame(step) &&
-           !step_shapes_frame(step - 1) && (is_inside(step) || step->flow == FLOW_CALL);
+    return step->item && !step->label && step[-1].flow == FLOW_NEXT && !step_shapes_frame(step) &&
+           !step_shapes_frame(step - 1) && (step->flow == FLOW_NEXT || step->flow == FLOW_CALL);
 }
 
 uint32_t form_key(const struct step *step)
 {
     struct item blank = *step->item;
     for (enum field field = 0; field < FIELD_COUNT; field++) {
-        blank.word = has_field(step->operands, field) ? field_set(blank.word, field, 0) : blank.word;
-    }
-    if (step->flow == FLOW_BRANCH) {
-        blank.word = significant_bits(&blank) + step->target - step->item->mark;
-        blank.ref = nullptr;
+        blank.word =
+            has_field(step->operands, field) ? field_set(blank.word, field, 0) : blank.word;
     }
     return instruction_hash(&blank);
 }
@@ -48,11 +37,12 @@ struct pairs *pairs_new(const struct analysis *analysis)
     struct pairs *pairs = g_new(struct pairs, 1);
     *pairs = (struct pairs){.counts = g_new0(uint32_t, (size_t)1 << bits), .shift = 32 - bits};
     for (unsigned others = 0; others <= COMMON_PAIR; others++) {
-        pairs->worth[others] = (int)lround(knob("PAIR", 9) * pow(others, knob("PEXP", 0.4)));
+        pairs->worth[others] = (int)lround(9 * pow(others, 0.4));
     }
     for (unsigned r = 0; r < analysis->routines->len; r++) {
         const struct routine *routine = analysis_routine(analysis, r);
-        for (const struct step *step = routine->steps; routine_is_editable(routine) && step->item; step++) {
+        for (const struct step *step = routine->steps; routine_is_editable(routine) && step->item;
+             step++) {
             if (ends_pair(step)) {
                 pairs_count(pairs, step_key(step - 1), step_key(step), true);
             }

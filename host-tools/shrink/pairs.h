@@ -31,7 +31,9 @@ static inline uint32_t register_key(unsigned rd, unsigned rs1, unsigned rs2)
 // Adds or takes away one occurrence, and returns its worth in sixteenths of a byte.
 static inline int pairs_count(struct pairs *pairs, uint32_t first, uint32_t second, bool adds)
 {
-    uint32_t *count = &pairs->counts[((first * 0x85ebca6bU ^ first >> 15) + second) * 0x9e3779b1U >> pairs->shift];
+    uint32_t *count =
+        &pairs
+             ->counts[((first * 0x85ebca6bU ^ first >> 15) + second) * 0x9e3779b1U >> pairs->shift];
     uint32_t others = adds ? (*count)++ : --*count;
     return pairs->worth[MIN(others, COMMON_PAIR)];
 }

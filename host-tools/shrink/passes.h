@@ -5,8 +5,6 @@
 #include "shrink/analysis.h"
 #include "shrink/zones.h"
 
-double knob(const char *name, double value);
-
 // How far the 16-bit jumps and branches reach, either way.
 constexpr int32_t SHORT_JUMP_REACH = 2046;
 constexpr int32_t SHORT_BRANCH_REACH = 254;
@@ -16,8 +14,7 @@ constexpr int32_t SAFE_BRANCH_REACH = 3900;
 // What running one more instruction at some heat must save, in bytes.
 static inline float instruction_price(float heat)
 {
-    static float k = -1; if (k < 0) k = knob("PRICE", 0.5);
-    return k * heat;
+    return 0.6F * heat;
 }
 
 // A pass over one routine says whether it changed anything. The routine is then refreshed, and
@@ -29,7 +26,8 @@ routine_pass remove_dead_steps, reuse_values, compare_with_zero, rename_register
     straighten_branches, place_blocks, merge_tails, rebase_accesses, address_through_gp;
 program_pass prune_functions, anchor_far_jumps;
 bool gp_is_usable(const struct analysis *analysis);
-zone_pass fold_functions, share_frames, share_constants, order_functions, outline_sequences, add_stubs;
+zone_pass fold_functions, share_frames, share_constants, order_functions, outline_sequences,
+    add_stubs;
 
 // Leaves each instruction's heat in its mark. The passes that follow keep that true by themselves,
 // and use the analysis without refreshing it.

@@ -51,7 +51,8 @@ static uint32_t extend(struct patterns *patterns, struct growth *sites, uint32_t
 {
     for (struct growth *at = sites; at < sites + count; at++) {
         at->choices = choices_at(patterns, at->site, at->run);
-        FOR_EACH_DISTANCE (distance, at->choices) {
+        FOR_EACH_DISTANCE(distance, at->choices)
+        {
             votes[patterns->shapes[at->site - distance]]++;
         }
     }
@@ -59,9 +60,11 @@ static uint32_t extend(struct patterns *patterns, struct growth *sites, uint32_t
         uint64_t best = 0;
         run_mask taken = 0;
         at->shape = UINT32_MAX;
-        FOR_EACH_DISTANCE (distance, at->choices) {
+        FOR_EACH_DISTANCE(distance, at->choices)
+        {
             uint32_t shape = patterns->shapes[at->site - distance];
-            uint64_t weight = (uint64_t)votes[shape] * text_size(patterns->text, at->site - distance);
+            uint64_t weight =
+                (uint64_t)votes[shape] * text_size(patterns->text, at->site - distance);
             if (votes[shape] > 1 && (weight << 32 | shape) > best) {
                 best = weight << 32 | shape;
                 at->shape = shape;
@@ -72,7 +75,8 @@ static uint32_t extend(struct patterns *patterns, struct growth *sites, uint32_t
     }
     uint32_t left = 0;
     for (struct growth *at = sites; at < sites + count; at++) {
-        FOR_EACH_DISTANCE (distance, at->choices) {
+        FOR_EACH_DISTANCE(distance, at->choices)
+        {
             votes[patterns->shapes[at->site - distance]] = 0;
         }
         if (at->shape != UINT32_MAX) {
@@ -97,12 +101,14 @@ static void grow(struct patterns *patterns, const struct pattern *rest, struct g
             continue;
         }
         struct pattern *pattern = g_malloc(sizeof *pattern + (end - start) * sizeof(uint32_t));
-        *pattern = (struct pattern){rest, sites[start].shape, rest ? rest->length + 1 : 1, end - start};
+        *pattern =
+            (struct pattern){rest, sites[start].shape, rest ? rest->length + 1 : 1, end - start};
         for (uint32_t i = start; i < end; i++) {
             pattern->sites[i - start] = sites[i].site;
         }
         g_ptr_array_add(patterns->found, pattern);
-        grow(patterns, pattern, sites + start, extend(patterns, sites + start, end - start, votes), votes);
+        grow(patterns, pattern, sites + start, extend(patterns, sites + start, end - start, votes),
+             votes);
     }
 }
 
@@ -117,7 +123,8 @@ static unsigned step_hash(const void *pointer)
     unsigned hash = 0;
     for (uint32_t n = 0; n < text_length(key->text, key->index); n++) {
         const struct item *item = text_item(key->text, key->index, n);
-        hash = hash * 31 + (text_target(key->text, key->index, n) < 0 ? instruction_hash(item) : significant_bits(item));
+        hash = hash * 31 + (text_target(key->text, key->index, n) < 0 ? instruction_hash(item)
+                                                                      : significant_bits(item));
     }
     return hash;
 }
@@ -127,7 +134,8 @@ static gboolean same_step(const void *one, const void *other)
     const struct text *text = ((const struct key *)one)->text;
     uint32_t a = ((const struct key *)one)->index;
     uint32_t b = ((const struct key *)other)->index;
-    bool same = text_length(text, a) == text_length(text, b) && text->steps[a].flow == text->steps[b].flow &&
+    bool same = text_length(text, a) == text_length(text, b) &&
+                text->steps[a].flow == text->steps[b].flow &&
                 text->steps[a].restores == text->steps[b].restores;
     for (uint32_t n = 0; same && n < text_length(text, a); n++) {
         const struct item *first = text_item(text, a, n);
@@ -141,7 +149,8 @@ static gboolean same_step(const void *one, const void *other)
 
 struct patterns patterns_new(const struct text *text)
 {
-    struct patterns patterns = {text, g_new0(uint32_t, text->count), g_ptr_array_new_with_free_func(g_free)};
+    struct patterns patterns = {text, g_new0(uint32_t, text->count),
+                                g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(GHashTable) firsts = g_hash_table_new(step_hash, same_step);
     g_autofree struct growth *sites = g_new(struct growth, text->count);
     g_autofree struct key *keys = g_new(struct key, text->count);
@@ -180,7 +189,8 @@ run_mask pattern_match(const struct patterns *patterns, const struct pattern *pa
         return patterns->text->steps[site].item && patterns->shapes[site] == pattern->first;
     }
     run_mask run = pattern_match(patterns, pattern->rest, site, distances);
-    FOR_EACH_DISTANCE (distance, run ? choices_at(patterns, site, run) : 0) {
+    FOR_EACH_DISTANCE(distance, run ? choices_at(patterns, site, run) : 0)
+    {
         if (patterns->shapes[site - distance] == pattern->first) {
             distances[pattern->length - 1] = distance;
             return run | 1ULL << distance;

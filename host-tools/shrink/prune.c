@@ -18,22 +18,9 @@ static bool is_dead(const struct step *step)
            (!(step->defs & step->live_out) || move_source(step->item) == rv_rd(word));
 }
 
-// Registers that are saved and restored, though nothing else writes them any more.
-static regset needless_saves(const struct routine *routine)
-{
-    regset restored = 0;
-    regset written = REG(RV_RA);
-    for (const struct step *step = routine->steps; step->item; step++) {
-        restored |= step->restores;
-        written |= step->helper ? step->defs | step->saves : step->defs & ~step->restores;
-        written |= step->callee ? step->callee->clobbers : 0;
-    }
-    return routine_keeps_shape(routine) ? 0 : restored & ~written;
-}
-
 bool remove_dead_steps(struct analysis *, struct routine *routine)
 {
-    regset unsaved = needless_saves(routine);
+    regset unsaved = routine_keeps_shape(routine) ? 0 : needless_saves(routine);
     bool changed = false;
     regset live = 0;
     // Backwards, so that a whole chain of dead steps in a block goes at once.
@@ -45,13 +32,14 @@ bool remove_dead_steps(struct analysis *, struct routine *routine)
         bool is_alone = !step->item->next && (step->reached || step->item->flags & ITEM_TAKEN);
         if ((!shapes_frame && !is_dead(step)) || is_alone) {
             bool is_plain = step->flow == FLOW_NEXT && !step->helper;
-            live = is_plain ? (step->live_out & ~step->defs) | step->uses | step->guarded | POINTER_REGS
-                            : step->live_in;
+            live = is_plain
+                       ? (step->live_out & ~step->defs) | step->uses | step->guarded | POINTER_REGS
+                       : step->live_in;
             continue;
         }
         live = step->live_out;
-        routine->function->flags |= (step->reached ? FUNCTION_NEW_REGISTERS : 0) |
-                                    (shapes_frame ? FUNCTION_NEW_FRAME : 0);
+        routine->function->flags |=
+            (step->reached ? FUNCTION_NEW_REGISTERS : 0) | (shapes_frame ? FUNCTION_NEW_FRAME : 0);
         item_remove(step->item, nullptr);
         changed = true;
     }

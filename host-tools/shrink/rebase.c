@@ -1,7 +1,6 @@
 // Gives a run of loads and stores a nearer base in x8-x15, or a zero there, so that they are short.
 #include "shrink/passes.h"
 
-constexpr regset PRIME = REG_RANGE(RV_S0, RV_A5);
 constexpr unsigned FARTHEST = 48; // steps that one new base serves
 
 // A register that stands in for `base` plus `offset`, from one step on.
@@ -17,13 +16,15 @@ static uint32_t rewritten(const struct program *program, const struct step *step
                           const struct substitute *substitute)
 {
     uint32_t word = step->item->word;
-    if (step->item->ref || !is_access(word) || step_shapes_frame(step) || word_size(program, word) == 2) {
+    if (step->item->ref || !is_access(word) || step_shapes_frame(step) ||
+        word_size(program, word) == 2) {
         return 0;
     }
     int32_t offset = memory_offset(word) - substitute->offset;
     if (substitute->base != RV_ZERO && rv_rs1(word) == substitute->base && rv_fits(offset, 12)) {
         word = with_memory_offset(field_set(word, FIELD_RS1, substitute->reg), offset);
-    } else if (rv_opcode(word) == RV_STORE && rv_rs2(word) == substitute->base && !substitute->offset) {
+    } else if (rv_opcode(word) == RV_STORE && rv_rs2(word) == substitute->base &&
+               !substitute->offset) {
         word = field_set(word, FIELD_RS2, substitute->reg);
     }
     return word_size(program, word) == 2 ? word : 0;
@@ -33,7 +34,7 @@ static struct substitute weigh(const struct analysis *analysis, struct step *fir
                                int32_t offset)
 {
     struct substitute best = {};
-    regset free = PRIME & analysis->usable & ~first->live_in;
+    regset free = PRIME_REGS & analysis->usable & ~first->live_in;
     float gain = -(float)word_size(analysis->program, make_addi(RV_A0, base, offset)) -
                  instruction_price(first->heat);
     for (struct step *step = first; free && step < first + FARTHEST; step++) {
@@ -56,9 +57,12 @@ static struct substitute choose(const struct analysis *analysis, struct step *fi
     uint32_t word = first->item->word;
     const struct substitute trials[] = {
         weigh(analysis, first, rv_rs1(word), 0),
-        rv_rs1(word) ? weigh(analysis, first, rv_rs1(word), memory_offset(word)) : (struct substitute){},
-        rv_rs1(word) ? weigh(analysis, first, rv_rs1(word), MAX(memory_offset(word) - 64, -2048)) : (struct substitute){},
-        rv_opcode(word) == RV_STORE ? weigh(analysis, first, rv_rs2(word), 0) : (struct substitute){},
+        rv_rs1(word) ? weigh(analysis, first, rv_rs1(word), memory_offset(word))
+                     : (struct substitute){},
+        rv_rs1(word) ? weigh(analysis, first, rv_rs1(word), MAX(memory_offset(word) - 64, -2048))
+                     : (struct substitute){},
+        rv_opcode(word) == RV_STORE ? weigh(analysis, first, rv_rs2(word), 0)
+                                    : (struct substitute){},
     };
     struct substitute best = {};
     for (size_t i = 0; i < G_N_ELEMENTS(trials); i++) {

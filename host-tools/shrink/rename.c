@@ -1,36 +1,19 @@
 // Gives each web the register that makes the most instructions short and the most copies vanish.
 // The search is simulated annealing from the compiler's choice, with a fixed seed and a budget of
 // work in proportion to the routine's length.
-#include "shrink/pairs.h"
+#include "shrink/costs.h"
 #include "shrink/passes.h"
-#include "shrink/webs.h"
 
-#include <math.h>
-
-constexpr regset PRIME_REGS = REG_RANGE(RV_S0, RV_A5);
-constexpr unsigned LONGEST_MOVE = 24; // webs that one move may displace
-
-// Costs are in sixteenths of a byte.
-constexpr int HALFWORD_COST = 32;
-static int CHANGE_COST = 1; // the compiler's choices repeat, which helps outlining
-
-// What an instruction needs in order to be short.
-enum need : uint8_t {
-    NEED_NOTHING = 0, // or nothing helps
-    NEED_PRIME = 1 << 0,
-    NEED_RD_IS_RS1 = 1 << 1,
-    NEED_RD_IS_EITHER = 1 << 2,
-    NEED_SAME = 1 << 3, // a copy, which then vanishes
-};
+constexpr unsigned LONGEST_MOVE = 24;  // webs that one move may displace
+constexpr int64_t WORK_FOR_WEB = 1600; // in looks at a rival or an instruction
+constexpr int64_t FIRST_TEMPERATURE = HALFWORD_COST / 4;
 
 struct search {
-    struct webs webs;
-    uint8_t *needs;    // by step
-    uint8_t *original; // by web
-    struct pairs *pairs;
-    struct echo { uint32_t form, key; bool ends_pair; } *echoes;
+    struct costs costs;
+    struct webs *webs;
     uint64_t random;
     int64_t work;
+    int total; // the change in cost so far
     // The move that is being tried:
     struct {
         uint32_t web;
@@ -46,97 +29,34 @@ static uint32_t random_below(struct search *search, uint32_t limit)
     return (search->random >> 32) * limit >> 32;
 }
 
+// The next member from a random place on: not quite fair, but quick.
 static unsigned random_member(struct search *search, regset set)
 {
-    for (uint32_t n = random_below(search, __builtin_popcount(set)); n; n--) {
-        set &= set - 1;
-    }
-    return __builtin_ctz(set);
-}
-
-// x0 and sp are part of an instruction's form. Any other register could be another.
-static bool is_variable(uint32_t web)
-{
-    return web != RV_ZERO && web != RV_SP;
-}
-
-static bool is_short_with(const struct program *program, const struct step *step,
-                          const uint32_t *webs, const uint8_t regs[FIELD_COUNT])
-{
-    uint32_t word = step->item->word;
-    for (enum field field = 0; field < FIELD_COUNT; field++) {
-        word = is_variable(webs[field]) ? field_set(word, field, regs[field]) : word;
-    }
-    return size_with_word(program, step->item, word) == 2;
-}
-
-// The core knows the forms, so it is asked about a few choices of registers.
-static enum need find_need(const struct program *program, const struct routine *routine,
-                           const struct step *step, const uint32_t *webs)
-{
-    if (MAX(webs[0], MAX(webs[1], webs[2])) < FIRST_FREE_WEB) {
-        return NEED_NOTHING;
-    }
-    if (move_source(step->item)) {
-        return NEED_SAME;
-    }
-    if (!is_short_with(program, step, webs, (uint8_t[]){RV_A0, RV_A0, RV_A1}) ||
-        (step->flow == FLOW_BRANCH &&
-         !branch_is_near(step->item, routine->steps[step->target].item))) {
-        return NEED_NOTHING;
-    }
-    enum need need =
-        is_short_with(program, step, webs, (uint8_t[]){RV_S2, RV_S2, RV_S3}) ? 0 : NEED_PRIME;
-    if (!is_short_with(program, step, webs, (uint8_t[]){RV_A0, RV_A2, RV_A1})) {
-        bool commutes = is_short_with(program, step, webs, (uint8_t[]){RV_A0, RV_A1, RV_A0});
-        need |= commutes ? NEED_RD_IS_EITHER : NEED_RD_IS_RS1;
-    }
-    return need;
-}
-
-static int step_cost(const struct search *search, uint32_t index)
-{
-    const uint32_t *webs = search->webs.of_step[index];
-    enum need need = search->needs[index];
-    unsigned rd = search->webs.reg[webs[FIELD_RD]];
-    unsigned rs1 = search->webs.reg[webs[FIELD_RS1]];
-    unsigned rs2 = search->webs.reg[webs[FIELD_RS2]];
-    regset others = (1U << rd | 1U << rs1 | 1U << rs2) & ~(PRIME_REGS | 1 | REG(RV_SP));
-    bool fails = (need & NEED_PRIME && others) || (need & NEED_RD_IS_RS1 && rd != rs1) ||
-                 (need & (NEED_RD_IS_EITHER | NEED_SAME) && rd != rs1 && rd != rs2);
-    return fails ? HALFWORD_COST : 0;
-}
-
-static int web_cost(struct search *search, uint32_t web)
-{
-    const struct lists *steps = &search->webs.steps;
-    int cost = search->webs.reg[web] == search->original[web] ? 0 : CHANGE_COST;
-    for (uint32_t i = steps->start[web]; i < steps->start[web + 1]; i++) {
-        cost += step_cost(search, steps->items[i]);
-    }
-    search->work -= 2 * (steps->start[web + 1] - steps->start[web]);
-    return cost;
+    bool is_prime = !(set & ~PRIME_REGS);
+    regset above =
+        set & ~0U << (is_prime ? RV_S0 + random_below(search, 8) : random_below(search, 32));
+    return __builtin_ctz(above ? above : set);
 }
 
 static regset free_registers(struct search *search, uint32_t web)
 {
-    const struct lists *rivals = &search->webs.rivals;
+    const struct lists *rivals = &search->webs->rivals;
     regset taken = 0;
     for (uint32_t i = rivals->start[web]; i < rivals->start[web + 1]; i++) {
-        taken |= 1U << search->webs.reg[rivals->items[i]];
+        taken |= 1U << search->webs->reg[rivals->items[i]];
     }
     search->work -= (rivals->start[web + 1] - rivals->start[web]) / 2;
-    return search->webs.allowed[web] & ~taken;
+    return search->webs->allowed[web] & ~taken;
 }
 
 // The register of a web that one of this web's instructions also names.
 static regset partner_register(struct search *search, uint32_t web)
 {
-    const struct lists *steps = &search->webs.steps;
+    const struct lists *steps = &search->webs->steps;
     uint32_t count = steps->start[web + 1] - steps->start[web];
     const uint32_t *webs =
-        search->webs.of_step[steps->items[steps->start[web] + random_below(search, count)]];
-    const uint8_t *reg = search->webs.reg;
+        search->webs->of_step[steps->items[steps->start[web] + random_below(search, count)]];
+    const uint8_t *reg = search->webs->reg;
     return REG(reg[webs[0]]) | REG(reg[webs[1]]) | REG(reg[webs[2]]);
 }
 
@@ -160,56 +80,32 @@ static bool was_moved(const struct search *search, uint32_t web)
     return false;
 }
 
-static uint32_t present_key(const struct search *search, uint32_t index)
-{
-    const uint32_t *webs = search->webs.of_step[index];
-    const uint8_t *reg = search->webs.reg;
-    return search->echoes[index].form + register_key(reg[webs[0]], reg[webs[1]], reg[webs[2]]);
-}
-
-static int count_pairs(struct search *search, const struct echo *echo, bool adds)
-{
-    return (echo[0].ends_pair ? pairs_count(search->pairs, echo[-1].key, echo[0].key, adds) : 0) +
-           (echo[1].ends_pair ? pairs_count(search->pairs, echo[0].key, echo[1].key, adds) : 0);
-}
-
-static int recount(struct search *search, uint32_t web)
-{
-    const struct lists *steps = &search->webs.steps;
-    int delta = 0;
-    for (uint32_t i = steps->start[web]; search->pairs && i < steps->start[web + 1]; i++) {
-        struct echo *echo = &search->echoes[steps->items[i]];
-        delta += count_pairs(search, echo, false);
-        echo->key = present_key(search, steps->items[i]);
-        delta -= count_pairs(search, echo, true);
-    }
-    return delta;
-}
-
 static bool assign(struct search *search, uint32_t web, unsigned reg)
 {
     if (search->length == LONGEST_MOVE || was_moved(search, web)) {
         return false;
     }
     search->undo[search->length].web = web;
-    search->undo[search->length++].reg = search->webs.reg[web];
-    search->delta -= web_cost(search, web);
-    search->webs.reg[web] = reg;
-    search->delta += web_cost(search, web) + recount(search, web);
+    search->undo[search->length++].reg = search->webs->reg[web];
+    search->delta -= web_cost(&search->costs, web);
+    search->webs->reg[web] = reg;
+    search->delta += web_cost(&search->costs, web);
+    search->work -= 4 * (search->webs->steps.start[web + 1] - search->webs->steps.start[web]);
     return true;
 }
 
 // Moves a web. Each rival that it displaces takes a free register, or else swaps with it.
 static bool try_move(struct search *search, uint32_t web, unsigned reg)
 {
-    const struct webs *webs = &search->webs;
+    const struct webs *webs = search->webs;
     search->length = 0;
     search->delta = 0;
     bool valid = assign(search, web, reg);
     for (unsigned done = 0; valid && done < search->length; done++) {
         uint32_t mover = search->undo[done].web;
         search->work -= 8 + (webs->rivals.start[mover + 1] - webs->rivals.start[mover]) / 2;
-        for (uint32_t i = webs->rivals.start[mover]; valid && i < webs->rivals.start[mover + 1]; i++) {
+        for (uint32_t i = webs->rivals.start[mover]; valid && i < webs->rivals.start[mover + 1];
+             i++) {
             uint32_t rival = webs->rivals.items[i];
             if (webs->reg[rival] == webs->reg[mover]) {
                 regset choices = free_registers(search, rival);
@@ -221,50 +117,56 @@ static bool try_move(struct search *search, uint32_t web, unsigned reg)
     return valid;
 }
 
-static void undo_move(struct search *search)
+static int recount(struct search *search)
 {
-    while (search->length-- > 0) {
-        search->webs.reg[search->undo[search->length].web] = search->undo[search->length].reg;
-        recount(search, search->undo[search->length].web);
+    int delta = 0;
+    for (unsigned i = 0; i < search->length; i++) {
+        delta += recount_pairs(&search->costs, search->undo[i].web);
+    }
+    return delta;
+}
+
+// Makes a move if it is possible and costs no more than `tolerance`.
+static void attempt(struct search *search, uint32_t web, unsigned reg, int tolerance)
+{
+    bool is_hopeful = try_move(search, web, reg) && search->delta <= tolerance + HALFWORD_COST / 2;
+    search->delta += is_hopeful ? recount(search) : 0;
+    if (is_hopeful && search->delta <= tolerance) {
+        search->total += search->delta;
+        return;
+    }
+    for (unsigned i = 0; i < search->length; i++) {
+        search->webs->reg[search->undo[i].web] = search->undo[i].reg;
+    }
+    if (is_hopeful) {
+        recount(search);
     }
 }
 
-// Returns the change in cost.
-static int anneal(struct search *search, const GArray *hopeful)
+static void anneal(struct search *search, const GArray *webs)
 {
-    static float WORK, HOT; if (!WORK) { WORK = knob("EFFORT", 2000); HOT = knob("HOT", 8); CHANGE_COST = knob("CHANGE", 2); }
-    const int64_t budget = (int64_t)(WORK * (float)hopeful->len);
-    int total = 0;
+    const int64_t budget = WORK_FOR_WEB * webs->len;
     for (search->work = budget; search->work > 0; search->work -= 8) {
-        uint32_t web = g_array_index(hopeful, uint32_t, random_below(search, hopeful->len));
-        regset choices = search->webs.allowed[web] & ~REG(search->webs.reg[web]);
-        if (!choices) {
-            continue;
-        }
-        float temperature = HOT * (float)search->work / (float)budget;
-        if (try_move(search, web, likely_register(search, web, choices)) &&
-            (search->delta <= 0 ||
-             (float)random_below(search, 1 << 24) < 0x1p24F * expf((float)-search->delta / temperature))) {
-            total += search->delta;
-        } else {
-            undo_move(search);
+        uint32_t web = g_array_index(webs, uint32_t, random_below(search, webs->len));
+        regset choices = search->webs->allowed[web] & ~REG(search->webs->reg[web]);
+        if (choices) {
+            // -log2 of a random fraction is close to its number of leading zeros.
+            int luck = __builtin_clz(random_below(search, UINT32_MAX) | 1);
+            int tolerance = (int)(FIRST_TEMPERATURE * (2 * luck + 1) * search->work / (3 * budget));
+            attempt(search, web, likely_register(search, web, choices), tolerance);
         }
     }
-    // Whatever can go back for nothing does so.
-    for (unsigned sweep = 0; sweep < 2; sweep++) {
-        for (uint32_t web = FIRST_FREE_WEB; web < search->webs.count; web++) {
-            if (search->webs.reg[web] == search->original[web] ||
-                !(search->webs.allowed[web] & REG(search->original[web]))) {
-                continue;
-            }
-            if (try_move(search, web, search->original[web]) && search->delta <= 0) {
-                total += search->delta;
-            } else {
-                undo_move(search);
-            }
+}
+
+// Whatever can go back to its first register for nothing does so.
+static void settle(struct search *search)
+{
+    for (uint32_t web = FIRST_FREE_WEB; web < search->webs->count; web++) {
+        unsigned original = search->costs.original[web];
+        if (search->webs->reg[web] != original && search->webs->allowed[web] & REG(original)) {
+            attempt(search, web, original, 0);
         }
     }
-    return total;
 }
 
 static void apply(const struct webs *webs, const struct routine *routine)
@@ -285,36 +187,22 @@ static void apply(const struct webs *webs, const struct routine *routine)
 
 bool rename_registers(struct analysis *analysis, struct routine *routine)
 {
-    struct search search = {.webs = webs_new(analysis, routine)};
-    g_autofree uint8_t *needs = search.needs = g_new(uint8_t, routine->count);
-    g_autofree uint8_t *original = search.original = g_memdup2(search.webs.reg, search.webs.count);
-    int cost = 0;
-    search.pairs = analysis->pairs;
-    g_autofree struct echo *echoes = search.echoes = g_new0(struct echo, routine->count + 1);
-    for (uint32_t i = 0; i < routine->count; i++) {
-        echoes[i] = (struct echo){form_key(&routine->steps[i]), 0, ends_pair(&routine->steps[i])};
-        echoes[i].key = present_key(&search, i);
-        needs[i] = find_need(analysis->program, routine, &routine->steps[i], search.webs.of_step[i]);
-        cost += step_cost(&search, i);
+    struct search search = {.costs = costs_new(analysis, routine)};
+    struct webs *webs = search.webs = &search.costs.webs;
+    g_autoptr(GArray) movable = g_array_new(false, false, sizeof(uint32_t));
+    for (uint32_t web = FIRST_FREE_WEB; web < webs->count; web++) {
+        g_array_append_vals(movable, &web, web_matters(&search.costs, web));
     }
-    g_autoptr(GArray) hopeful = g_array_new(false, false, sizeof(uint32_t));
-    const struct lists *steps = &search.webs.steps;
-    for (uint32_t web = FIRST_FREE_WEB; (cost || search.pairs) && web < search.webs.count; web++) {
-        for (uint32_t i = steps->start[web]; i < steps->start[web + 1]; i++) {
-            if (needs[steps->items[i]] || search.pairs) {
-                g_array_append_val(hopeful, web);
-                break;
-            }
-        }
-    }
-    bool improves = anneal(&search, hopeful) < 0;
+    anneal(&search, movable);
+    settle(&search);
+    bool improves = search.total < 0;
     if (improves) {
-        apply(&search.webs, routine);
+        apply(webs, routine);
     }
-    for (uint32_t web = FIRST_FREE_WEB; !improves && web < search.webs.count; web++) {
-        search.webs.reg[web] = original[web];
-        recount(&search, web);
+    for (uint32_t web = FIRST_FREE_WEB; !improves && web < webs->count; web++) {
+        webs->reg[web] = search.costs.original[web];
+        recount_pairs(&search.costs, web);
     }
-    webs_free(&search.webs);
+    costs_free(&search.costs);
     return improves;
 }

@@ -45,13 +45,15 @@ static void consider(struct reuse *reuse, uint32_t word, bool keeps_ref, unsigne
     if (REG(from) & (reuse->doomed | REG(RV_RA))) {
         return;
     }
-    struct choice choice = {word, keeps_ref, 0, reuse->sole & ~registers_read(word, operands_of(word))};
+    struct choice choice = {word, keeps_ref, 0,
+                            reuse->sole & ~registers_read(word, operands_of(word))};
     if (keeps_ref) {
         choice.cost = (int)size_with_word(reuse->program, reuse->item, word);
     } else if (word != make_addi(from, from, 0)) {
         choice.cost = (int)word_size(reuse->program, word);
     }
-    FOR_EACH_REG (reg, choice.frees) {
+    FOR_EACH_REG(reg, choice.frees)
+    {
         choice.cost -= reuse->set_size[reg];
     }
     if (choice.cost < reuse->best.cost) {
@@ -66,7 +68,8 @@ static void try_bases(struct reuse *reuse, uint32_t word, struct value sum)
         struct value base = reuse->machine->regs[reg];
         int32_t offset = (int32_t)(sum.offset - base.offset);
         if (base.base == sum.base && rv_fits(offset, 12) && value_reaches(base, sum)) {
-            consider(reuse, with_memory_offset(field_set(word, FIELD_RS1, reg), offset), false, reg);
+            consider(reuse, with_memory_offset(field_set(word, FIELD_RS1, reg), offset), false,
+                     reg);
         }
     }
 }
@@ -92,7 +95,8 @@ static void choose(struct reuse *reuse, struct step *step)
 {
     const struct item *item = step->item;
     reuse->sole = 0;
-    FOR_EACH_REG (reg, step->uses) {
+    FOR_EACH_REG(reg, step->uses)
+    {
         const struct step *source = sole_source(step, reg);
         if (source && !step_shapes_frame(source)) {
             reuse->sole |= REG(reg);

@@ -3,9 +3,6 @@
 
 #include "shrink/pairs.h"
 #include "shrink/passes.h"
-#include <stdio.h>
-
-double knob(const char *name, double value) { const char *t = getenv(name); return t ? atof(t) : value; }
 
 enum pass {
     PRUNE,
@@ -33,14 +30,21 @@ static const struct {
     enum shrink_level level;
     bool in_objects;
 } PASSES[PASS_COUNT] = {
-    [PRUNE] = {"prune", SHRINK_OS, true},       [FOLD] = {"fold", SHRINK_OS, false},
-    [GP] = {"gp", SHRINK_OS, false},            [REUSE] = {"reuse", SHRINK_OS, true},
-    [COMPARE] = {"compare", SHRINK_OS, true},   [RENAME] = {"rename", SHRINK_OS, true},
-    [TAILS] = {"tails", SHRINK_OS, true},       [BRANCHES] = {"branches", SHRINK_OS, true},
-    [BLOCKS] = {"blocks", SHRINK_OS, true},     [ORDER] = {"order", SHRINK_OS, false},
-    [REBASE] = {"rebase", SHRINK_OZ, true},     [FRAMES] = {"frames", SHRINK_OZ, false},
+    [PRUNE] = {"prune", SHRINK_OS, true},
+    [FOLD] = {"fold", SHRINK_OS, false},
+    [GP] = {"gp", SHRINK_OS, false},
+    [REUSE] = {"reuse", SHRINK_OS, true},
+    [COMPARE] = {"compare", SHRINK_OS, true},
+    [RENAME] = {"rename", SHRINK_OS, true},
+    [TAILS] = {"tails", SHRINK_OS, true},
+    [BRANCHES] = {"branches", SHRINK_OS, true},
+    [BLOCKS] = {"blocks", SHRINK_OS, true},
+    [ORDER] = {"order", SHRINK_OS, false},
+    [REBASE] = {"rebase", SHRINK_OZ, true},
+    [FRAMES] = {"frames", SHRINK_OZ, false},
     [CONSTANTS] = {"constants", SHRINK_OZ, false},
-    [OUTLINE] = {"outline", SHRINK_OZ, false},  [STUBS] = {"stubs", SHRINK_OZ, false},
+    [OUTLINE] = {"outline", SHRINK_OZ, false},
+    [STUBS] = {"stubs", SHRINK_OZ, false},
 };
 
 bool shrink_select(struct shrink_options *options, const char *names, struct error *error)
@@ -97,7 +101,6 @@ static void account(struct run *run, enum pass pass)
     int64_t size = code_size(run->program);
     run->saved[pass] += run->size - size;
     run->size = size;
-    if (getenv("TIMES")) fprintf(stderr, "%s %.3f\n", PASSES[pass].name, clock() / 1e6);
 }
 
 static void analyse(struct run *run)
@@ -108,9 +111,6 @@ static void analyse(struct run *run)
     run->analysis = analysis_new(run->program);
     run->analysis->may_add_steps = run->options->level == SHRINK_OZ;
     join_functions(run->analysis);
-    if (getenv("FIXED")) for (unsigned r = 0; r < run->analysis->routines->len; r++) { struct routine *x = analysis_routine(run->analysis, r); if (!routine_is_editable(x) || atoi(getenv("FIXED"))) fprintf(stderr, "fixed %s n=%u r=%x f=%x needed %x reads %x clob %x\n", x->function->name, x->count, x->flags, x->function->flags, x->needed, x->reads, x->clobbers); }
-    if (getenv("ORIGIN")) for (unsigned r = 0; r < run->analysis->routines->len; r++) { struct routine *x = analysis_routine(run->analysis, r); regset o = x->reads & ~(POINTER_REGS|2|REG_RANGE(RV_A0,RV_A3)); for (uint32_t i = 0; i < x->count; i++) if (x->steps[i].callee && x->steps[i].callee != x) o &= ~x->steps[i].callee->reads; if (o && x->callers->len) {fprintf(stderr, "origin %s %x", x->function->name, x->flags); FOR_EACH_REG(g,o) fprintf(stderr," %s", rv_register_name(g)); fprintf(stderr,"\n");} }
-    if (getenv("TIMES")) fprintf(stderr, "analyse %.3f\n", clock() / 1e6);
 }
 
 static void run_on_routines(struct run *run, enum pass pass, routine_pass *visit)
@@ -156,6 +156,17 @@ static void remove_needless_code(struct run *run)
     analyse(run);
 }
 
+// For the outliner it runs twice, so that early routines can follow what later ones chose.
+static void run_renaming(struct run *run)
+{
+    bool outlines = is_on(run, OUTLINE) && is_on(run, RENAME);
+    for (unsigned round = 0; round <= outlines; round++) {
+        run->analysis->pairs = outlines ? pairs_new(run->analysis) : nullptr;
+        run_on_routines(run, RENAME, rename_registers);
+        g_clear_pointer(&run->analysis->pairs, pairs_free);
+    }
+}
+
 static void improve_routines(struct run *run)
 {
     if (run->program->whole && gp_is_usable(run->analysis)) {
@@ -164,12 +175,8 @@ static void improve_routines(struct run *run)
     run_on_routines(run, BRANCHES, straighten_branches);
     run_on_routines(run, REUSE, reuse_values);
     run_on_routines(run, COMPARE, compare_with_zero);
-    run->analysis->pairs = is_on(run, OUTLINE) ? pairs_new(run->analysis) : nullptr;
-    run_on_routines(run, RENAME, rename_registers);
-    if (knob("TWICE", 1) && run->analysis->pairs) { pairs_free(run->analysis->pairs); run->analysis->pairs = pairs_new(run->analysis); run_on_routines(run, RENAME, rename_registers);}
-    g_clear_pointer(&run->analysis->pairs, pairs_free);
+    run_renaming(run);
     run_on_routines(run, REUSE, reuse_values);
-    if (knob("AGAIN", 0)) {run_on_routines(run, RENAME, rename_registers); run_on_routines(run, REUSE, reuse_values);}
     weigh(run);
     run_on_routines(run, TAILS, merge_tails);
     run_on_routines(run, BRANCHES, straighten_branches);
@@ -187,7 +194,7 @@ static void share_code(struct run *run)
         analyse(run);
     }
     anchor_far_jumps(run->analysis);
-    if (knob("PREORDER", 1)) run_on_zones(run, ORDER, order_functions);
+    run_on_zones(run, ORDER, order_functions);
     if (run->options->level == SHRINK_OZ) {
         weigh(run);
         seal_routines(run->analysis);
@@ -218,6 +225,5 @@ void shrink_program(struct program *program, const struct shrink_options *option
             report->passes[report->count].name = PASSES[pass].name;
             report->passes[report->count++].saved += run.saved[pass];
         }
-        if (getenv("SAVED")) fprintf(stderr, "saved %s %ld\n", PASSES[pass].name, run.saved[pass]);
     }
 }

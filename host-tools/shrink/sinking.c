@@ -17,8 +17,8 @@ static struct footprint footprint_of(const struct step *step)
     } else if (step->operands.effect == EFFECT_ORDERED) {
         bool is_integer = rv_opcode(word) == RV_LOAD || rv_opcode(word) == RV_STORE;
         footprint.reads |= MEMORY;
-        footprint.writes |= (rv_is_store(word) ? MEMORY : 0) |
-                            (is_integer && rv_rs1(word) == RV_SP ? 0 : DEVICES);
+        footprint.writes |=
+            (rv_is_store(word) ? MEMORY : 0) | (is_integer && rv_rs1(word) == RV_SP ? 0 : DEVICES);
     }
     return footprint;
 }
@@ -27,7 +27,8 @@ run_mask sinkable_steps(const struct step *anchor, run_mask run, bool with_frame
 {
     run_mask found = 0;
     struct footprint passed = {};
-    for (unsigned distance = 1, count = 0; distance < LONGEST_RUN && count < SINK_WINDOW; distance++) {
+    for (unsigned distance = 1, count = 0; distance < LONGEST_RUN && count < SINK_WINDOW;
+         distance++) {
         const struct step *step = anchor - distance;
         if (step[1].label) {
             break;

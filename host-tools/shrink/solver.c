@@ -25,7 +25,8 @@ static bool merge(struct machine *into, const struct machine *from, uint32_t ind
             changed = true;
         }
     }
-    FOR_EACH_REG (reg, into->saved) {
+    FOR_EACH_REG(reg, into->saved)
+    {
         if (into->slots[reg] != from->slots[reg]) {
             into->slots[reg] = 0;
             into->saved &= ~REG(reg);

@@ -1,9 +1,6 @@
 // Puts a jump to a far function within short reach of a group of its callers.
 #include "shrink/passes.h"
 
-// The stubs themselves push callers apart.
-#define STUB_REACH (SHORT_JUMP_REACH - (int)knob("MARGIN", 40))
-
 struct call {
     struct item *item;
     const struct item *target;
@@ -27,7 +24,8 @@ static void list_calls(const struct function *function, GArray *calls)
         if (target && item->ref->kind == REF_JUMP && !item->ref->target.offset && item->size == 4 &&
             rv_rd(item->word) <= RV_RA && target->function != function &&
             jump_span(item, target) <= SAFE_JUMP_SPAN) {
-            struct call call = {item, target, target->address, 2 - instruction_price(item_heat(item))};
+            struct call call = {item, target, target->address,
+                                2 - instruction_price(item_heat(item))};
             g_array_append_vals(calls, &call, call.gain > 0);
         }
     }
@@ -39,7 +37,7 @@ static struct function *host_ahead(const GPtrArray *hosts, int64_t address)
     unsigned low = 0;
     for (unsigned high = hosts->len - 1; low < high;) {
         unsigned middle = high - (high - low) / 2;
-        if ((int64_t)function_end(g_ptr_array_index(hosts, middle)) <= address + STUB_REACH) {
+        if ((int64_t)function_end(g_ptr_array_index(hosts, middle)) <= address + SHORT_JUMP_REACH) {
             low = middle;
         } else {
             high = middle - 1;
@@ -59,14 +57,16 @@ static void serve_target(struct zone *zone, const GPtrArray *hosts, const struct
                          unsigned count)
 {
     g_autofree struct cover *covers = g_new0(struct cover, count + 1);
-    const int reach = STUB_REACH;
     for (unsigned i = count; i-- > 0;) {
         struct cover cover = {-4, i, host_ahead(hosts, calls[i].item->address)};
-        while (cover.end < count && llabs(calls[cover.end].item->address - (int64_t)function_end(cover.host)) <= reach) {
+        while (cover.end < count && llabs(calls[cover.end].item->address -
+                                          (int64_t)function_end(cover.host)) <= SHORT_JUMP_REACH) {
             cover.gain += calls[cover.end++].gain;
         }
         cover.gain += covers[cover.end].gain;
-        covers[i] = cover.gain > covers[i + 1].gain ? cover : (struct cover){covers[i + 1].gain, i + 1, nullptr};
+        covers[i] = cover.gain > covers[i + 1].gain
+                        ? cover
+                        : (struct cover){covers[i + 1].gain, i + 1, nullptr};
     }
     struct program *program = zone->analysis->program;
     for (unsigned i = 0; i < count; i = covers[i].end) {

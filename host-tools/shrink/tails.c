@@ -17,7 +17,8 @@ static struct match match_tail(const struct step *jump, struct step *end, const 
     for (struct step *step = end; step > first && step[-1].item && step[-1].flow == FLOW_NEXT;) {
         step--;
         run_mask before = match.run;
-        FOR_EACH_DISTANCE (distance, sinkable_steps(jump, match.run, false)) {
+        FOR_EACH_DISTANCE(distance, sinkable_steps(jump, match.run, false))
+        {
             if (match.run == before && !step_shapes_frame(step) &&
                 same_instruction(jump[-distance].item, step->item)) {
                 match.run |= 1ULL << distance;
@@ -29,7 +30,8 @@ static struct match match_tail(const struct step *jump, struct step *end, const 
         match.copy = step;
         match.gain += step->item->size;
     }
-    if (match.copy && jump->item->size == 2 && jump_span(jump->item, match.copy->item) > SHORT_JUMP_REACH) {
+    if (match.copy && jump->item->size == 2 &&
+        jump_span(jump->item, match.copy->item) > SHORT_JUMP_REACH) {
         match.gain -= 2;
     }
     return match;
@@ -42,7 +44,8 @@ static bool merge_at(struct analysis *analysis, struct routine *routine, struct 
     for (unsigned i = 0; i < jumps->len; i++) {
         struct step *jump = g_ptr_array_index(jumps, i);
         struct match best = match_tail(jump, label, routine->steps);
-        for (unsigned k = i + 1; analysis->may_add_steps && k < MIN(jumps->len, i + MOST_PATHS); k++) {
+        for (unsigned k = i + 1; analysis->may_add_steps && k < MIN(jumps->len, i + MOST_PATHS);
+             k++) {
             struct match match = match_tail(jump, g_ptr_array_index(jumps, k), routine->steps);
             match.gain -= instruction_price(jump->heat);
             best = match.gain > best.gain ? match : best;
@@ -50,11 +53,13 @@ static bool merge_at(struct analysis *analysis, struct routine *routine, struct 
         if (best.gain <= 0) {
             continue;
         }
-        FOR_EACH_DISTANCE (distance, best.run & ~1ULL) {
+        FOR_EACH_DISTANCE(distance, best.run & ~1ULL)
+        {
             item_remove(jump[-distance].item, nullptr);
             jump[-distance].item = nullptr;
         }
-        item_set(jump->item, jump->item->word, ref_new(analysis->program, REF_JUMP, best.copy->item));
+        item_set(jump->item, jump->item->word,
+                 ref_new(analysis->program, REF_JUMP, best.copy->item));
         best.copy->label = true;
         changed = true;
     }

@@ -12,7 +12,8 @@ static uint32_t region_length(const struct routine *routine, const struct predec
     for (uint32_t i = first; i < end; i++) {
         const struct step *step = &routine->steps[i];
         bool branches = step->flow == FLOW_BRANCH || step->flow == FLOW_JUMP;
-        if (end - first > LONGEST_REGION || !step->reached || (branches ? step->target <= i || step->uses & REG(RV_RA) : !is_plain_step(step))) {
+        if (end - first > LONGEST_REGION || !step->reached ||
+            (branches ? step->target <= i || step->uses & REG(RV_RA) : !is_plain_step(step))) {
             return 0;
         }
         end = branches ? MAX(end, step->target) : end;
@@ -45,7 +46,8 @@ static void add_routine(GArray *steps, GArray *regions, const struct routine *ro
     g_array_set_size(regions, steps->len);
     struct predecessors before = predecessors_new(routine);
     for (uint32_t i = 0; i < routine->count; i++) {
-        uint32_t count = routine->steps[i].flow == FLOW_BRANCH ? region_length(routine, &before, i) : 0;
+        uint32_t count =
+            routine->steps[i].flow == FLOW_BRANCH ? region_length(routine, &before, i) : 0;
         if (!count || i + count == routine->count) {
             continue;
         }

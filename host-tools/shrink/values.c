@@ -94,7 +94,8 @@ static int32_t frame_offset(const struct machine *machine, const struct item *it
 
 static void forget_slots(struct machine *machine, int32_t from, int32_t to)
 {
-    FOR_EACH_REG (reg, machine->saved) {
+    FOR_EACH_REG(reg, machine->saved)
+    {
         if (machine->slots[reg] + 4 > from && machine->slots[reg] < to) {
             machine->slots[reg] = 0;
             machine->saved &= ~REG(reg);
@@ -122,7 +123,8 @@ static bool run_load(const struct machine *machine, const struct item *item, str
                      struct frame_events *events)
 {
     int32_t offset = frame_offset(machine, item);
-    FOR_EACH_REG (reg, offset ? machine->saved : 0) {
+    FOR_EACH_REG(reg, offset ? machine->saved : 0)
+    {
         if (machine->slots[reg] != (offset & ~3)) {
             continue;
         }
@@ -145,7 +147,8 @@ static void run(struct machine *machine, const struct item *item, regset written
     struct value result;
     bool known = rv_opcode(item->word) == RV_LOAD ? run_load(machine, item, &result, events)
                                                   : machine_predict(machine, item, &result);
-    FOR_EACH_REG (reg, written) {
+    FOR_EACH_REG(reg, written)
+    {
         events->lost |= REG(reg) & CALLEE_SAVED_REGS & ~machine->saved;
         machine->regs[reg] = known ? result : new_value(MADE, index, part, reg);
     }
@@ -158,7 +161,8 @@ static void run(struct machine *machine, const struct item *item, regset written
 // put them to use there. The exception is a copy of ra, which must be there to return by.
 static void run_call(struct machine *machine, const struct routine *callee, uint32_t index)
 {
-    FOR_EACH_REG (reg, callee->clobbers | CALLER_SAVED_REGS) {
+    FOR_EACH_REG(reg, callee->clobbers | CALLER_SAVED_REGS)
+    {
         if (callee->clobbers & REG(reg) || machine->regs[reg].base != RV_RA) {
             machine->regs[reg] = new_value(MADE, index, 0, reg);
         }
@@ -172,8 +176,8 @@ void machine_step(struct machine *machine, const struct routine *routine, uint32
     if (!step->item || step->item->kind != ITEM_INSTRUCTION) {
         return;
     }
-    regset own = step->helper ? REG(rv_rd(step->item->word)) | REG(step->item->ref->scratch)
-                              : step->defs;
+    regset own =
+        step->helper ? REG(rv_rd(step->item->word)) | REG(step->item->ref->scratch) : step->defs;
     run(machine, step->item, own, index, 0, events);
     unsigned part = 1;
     for (const struct item *item = step->helper; item; item = helper_next(item)) {

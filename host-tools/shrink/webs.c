@@ -42,7 +42,8 @@ static uint32_t new_node(const struct builder *builder, uint8_t reg)
 
 static void pin(const struct builder *builder, regset regs)
 {
-    FOR_EACH_REG (reg, regs) {
+    FOR_EACH_REG(reg, regs)
+    {
         unite(builder, builder->current[reg], reg);
     }
 }
@@ -50,7 +51,8 @@ static void pin(const struct builder *builder, regset regs)
 static void enter_label(struct builder *builder, uint32_t index)
 {
     uint32_t node = builder->label_nodes[index];
-    FOR_EACH_REG (reg, builder->routine->steps[index].live_in) {
+    FOR_EACH_REG(reg, builder->routine->steps[index].live_in)
+    {
         builder->current[reg] = node++;
     }
 }
@@ -82,7 +84,8 @@ static void link_step(struct builder *builder, uint32_t index)
         fields[field] =
             has_field(step->operands, field) ? builder->current[field_get(word, field)] : 0;
     }
-    FOR_EACH_REG (reg, step->defs | (step->callee ? step->callee->clobbers : 0)) {
+    FOR_EACH_REG(reg, step->defs | (step->callee ? step->callee->clobbers : 0))
+    {
         builder->current[reg] = (hidden | step->restores) & REG(reg) ? reg : new_node(builder, reg);
     }
     fields[FIELD_RD] = has_field(step->operands, FIELD_RD) ? builder->current[rv_rd(word)] : 0;
@@ -90,7 +93,8 @@ static void link_step(struct builder *builder, uint32_t index)
     for (uint32_t n = 0; n < next.count; n++) {
         const struct step *to = &builder->routine->steps[successor(&next, n)];
         uint32_t node = builder->label_nodes[successor(&next, n)];
-        FOR_EACH_REG (reg, to->label ? to->live_in : 0) {
+        FOR_EACH_REG(reg, to->label ? to->live_in : 0)
+        {
             unite(builder, builder->current[reg], node++);
         }
     }
@@ -113,13 +117,15 @@ static void find_rivals(struct builder *builder, uint32_t index)
     uint32_t *fields = builder->webs.of_step[index];
     regset written = step->defs | (step->callee ? step->callee->clobbers | CALLER_SAVED_REGS : 0);
     regset named = fields[FIELD_RD] ? REG(rv_rd(step->item->word)) : 0;
-    FOR_EACH_REG (reg, written) {
+    FOR_EACH_REG(reg, written)
+    {
         builder->current[reg] = named & REG(reg) ? fields[FIELD_RD] : reg;
     }
     for (enum field field = 0; field < FIELD_COUNT; field++) {
         fields[field] = builder->numbers[fields[field]];
     }
-    FOR_EACH_REG (reg, written ? step->live_out & ~written : 0) {
+    FOR_EACH_REG(reg, written ? step->live_out & ~written : 0)
+    {
         uint32_t web = builder->numbers[builder->current[reg]];
         builder->webs.allowed[web] &= ~(written & ~named);
         if (named && reg != move_source(step->item)) {
@@ -179,7 +185,8 @@ static struct lists list_steps(const struct webs *webs, uint32_t step_count)
         const uint32_t *fields = webs->of_step[i];
         for (enum field field = 0; field < FIELD_COUNT; field++) {
             uint32_t web = fields[field];
-            if (web >= FIRST_FREE_WEB && (field == 0 || (web != fields[0] && web != fields[field - 1]))) {
+            if (web >= FIRST_FREE_WEB &&
+                (field == 0 || (web != fields[0] && web != fields[field - 1]))) {
                 g_array_append_vals(pairs, &(struct pair){web, i}, 1);
             }
         }
@@ -193,15 +200,19 @@ struct webs webs_new(const struct analysis *analysis, const struct routine *rout
     g_autoptr(GArray) regs = g_array_new(false, false, sizeof(uint8_t));
     g_autoptr(GArray) rivals = g_array_new(false, false, sizeof(struct pair));
     g_autofree uint32_t *label_nodes = g_new0(uint32_t, routine->count + 1);
-    struct builder builder = {.routine = routine, .parents = parents, .regs = regs,
-                              .label_nodes = label_nodes, .rivals = rivals};
+    struct builder builder = {.routine = routine,
+                              .parents = parents,
+                              .regs = regs,
+                              .label_nodes = label_nodes,
+                              .rivals = rivals};
     builder.webs.of_step = g_malloc0_n(routine->count, sizeof *builder.webs.of_step);
     for (unsigned reg = 0; reg < FIRST_FREE_WEB; reg++) {
         new_node(&builder, reg);
     }
     for (uint32_t i = 0; i < routine->count; i++) {
         label_nodes[i] = parents->len;
-        FOR_EACH_REG (reg, routine->steps[i].label ? routine->steps[i].live_in : 0) {
+        FOR_EACH_REG(reg, routine->steps[i].label ? routine->steps[i].live_in : 0)
+        {
             new_node(&builder, reg);
         }
     }

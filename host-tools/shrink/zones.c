@@ -61,8 +61,8 @@ void for_each_zone(struct analysis *analysis, zone_pass *visit)
     }
 }
 
-struct function *zone_add(struct zone *zone, struct function *host, const char *kind,
-                          uint32_t word, struct ref *ref)
+struct function *zone_add(struct zone *zone, struct function *host, const char *kind, uint32_t word,
+                          struct ref *ref)
 {
     unsigned position = host->area->functions->len - 1;
     g_autofree char *name = g_strdup_printf("__halfword_%s_%u", kind, position);
@@ -83,14 +83,17 @@ static void find_ties(const struct function *function, uint32_t *low, uint32_t *
 {
     *low = *high = function->first->address;
     const struct routine *routine = function->data;
-    if (routine && routine->flags & ROUTINE_RUNS_ON) {
+    // The address of the next function may serve as the end of one that is copied.
+    bool is_measured = routine && routine->flags & ROUTINE_PORTABLE && routine->next &&
+                       routine->next->flags & ROUTINE_TAKEN;
+    if (is_measured || (routine && routine->flags & ROUTINE_RUNS_ON)) {
         *high = routine->next ? routine->next->function->first->address : *low + 1;
     }
     for (const struct item *item = function->first; routine && item; item = item->next) {
         const struct ref *ref = item->kind == ITEM_INSTRUCTION ? item->ref : nullptr;
         const struct item *target = ref ? place_item(ref->target) : nullptr;
-        bool cannot_grow = target && (ref->kind == REF_BRANCH ||
-                                      (item->flags & ITEM_PINNED && item->size == 2));
+        bool cannot_grow =
+            target && (ref->kind == REF_BRANCH || (item->flags & ITEM_PINNED && item->size == 2));
         if (cannot_grow && target->function->area == function->area) {
             *low = MIN(*low, target->function->first->address);
             *high = MAX(*high, target->function->first->address);

@@ -38,10 +38,11 @@ static inline bool is_joined(const struct function *function)
 // Sets FUNCTION_JOINED wherever the analysis shows the need.
 void join_functions(const struct analysis *analysis);
 
-// The function's routine, if passes may edit it.
+// The function's routine, if passes may edit it and make it share code with others.
 static inline struct routine *editable_routine(const struct function *function)
 {
-    return function->data && routine_is_editable(function->data) ? function->data : nullptr;
+    struct routine *routine = function->data;
+    return routine && !(routine->flags & (ROUTINE_FIXED | ROUTINE_PORTABLE)) ? routine : nullptr;
 }
 
 static inline bool can_host(const struct function *function)
@@ -50,7 +51,7 @@ static inline bool can_host(const struct function *function)
 }
 
 // Makes a function of one instruction, which follows `host` once the visit has ended.
-struct function *zone_add(struct zone *zone, struct function *host, const char *kind,
-                          uint32_t word, struct ref *ref);
+struct function *zone_add(struct zone *zone, struct function *host, const char *kind, uint32_t word,
+                          struct ref *ref);
 
 #endif

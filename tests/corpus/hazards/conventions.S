@@ -123,6 +123,16 @@ function through_pointer
     leave
 end through_pointer
 
+function counts_through_pointer
+    enter
+    li s1, 9
+    la a5, bumps_s1
+    jalr a5
+    addi s0, s1, 1000
+    show s0
+    leave
+end counts_through_pointer
+
 function with_argument
     enter
     jal inline_argument
@@ -136,6 +146,7 @@ function main
     call across_calls
     call straight_to_printf
     call through_pointer
+    call counts_through_pointer
     call with_argument
     li a0, 2
     call pops

@@ -25,8 +25,23 @@ function in_ram, .data
     leave
 end in_ram
 
+// Nothing marks this one: main copies it, up to the next function, and calls the copy.
+    worker copied, .text, 7
+function after_copied
+    ret
+end after_copied
+
 function main
     enter
+    la a0, buffer
+    la a1, copied
+    la a2, after_copied
+    sub a2, a2, a1
+    call memcpy
+    .insn i 0x0f, 1, zero, zero, 0 // fence.i
+    li a0, 1
+    la a1, buffer
+    jalr a1
     .irp salt, 1, 2, 3, 4, 5, 6
     call flash_\salt
     .endr
@@ -35,3 +50,8 @@ function main
     li a0, 0
     leave
 end main
+
+    .bss
+    .balign 4
+buffer:
+    .space 256
