@@ -12,7 +12,7 @@ SECTIONS
         *(.text .text.*)
     } >flash
 
-    .rodata : ALIGN(4) {
+    .rodata (READONLY) : ALIGN(4) {
         KEEP(*(.rodata.guest_exports))
         *(.rodata .rodata.* .srodata .srodata.*)
         *(.data.__global_locale) /* only setlocale would write it, and that is not in the image */

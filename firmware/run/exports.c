@@ -2,6 +2,8 @@
 // program needs is linked into its own RAM.
 #include "loader/guest.h"
 
+#include <newlib.h>
+
 #define EXPORT(name) GUEST_EXPORT(name);
 
 // clang-format off
@@ -12,9 +14,6 @@
     X(fopen) X(freopen) X(fclose) X(fflush) X(fread) X(fwrite) X(fseek) X(ftell) X(rewind) \
     X(fgetpos) X(fsetpos) X(feof) X(ferror) X(clearerr) X(setbuf) X(setvbuf) X(perror) \
     X(__getline) X(__getdelim) X(__srget_r) X(__swbuf_r)
-
-// newlib-nano formats floating-point numbers only if these are in the image.
-#define FLOATING_FORMATS(X) X(_printf_float) X(_scanf_float)
 
 #define STDLIB(X) \
     X(exit) X(_Exit) X(atexit) X(abort) X(__assert_func) X(bsearch) X(rand) X(srand) \
@@ -42,9 +41,14 @@
 // clang-format on
 
 STDIO(EXPORT)
-FLOATING_FORMATS(EXPORT)
 STDLIB(EXPORT)
 STRING(EXPORT)
 MATH(EXPORT)
 ARITHMETIC(EXPORT)
 SHARED_STATE(EXPORT)
+
+// newlib's smallest printf and scanf take floating-point numbers only if these are in the image.
+#ifdef _NANO_FORMATTED_IO
+GUEST_EXPORT(_printf_float);
+GUEST_EXPORT(_scanf_float);
+#endif
