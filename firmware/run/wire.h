@@ -28,7 +28,7 @@ enum ecall_number {
     ECALL_PRINT_HEX = 34,
     ECALL_HEAP = 0x3cc,
 
-    ECALL_LEAVE_MAIN = 0x47ff, // with the status in a1: the program has run off its end
+    ECALL_LEAVE_MAIN = 0x7ff, // with the status in a1: the program has run off its end
 
     // newlib's system calls. Each returns minus an errno on failure.
     ECALL_LIBC_EXIT = 0x4800,

@@ -44,11 +44,10 @@ static bool build_and_run(struct device *device, const struct firmware *firmware
     job->sources.compress_with = job->compress ? device_engine(device) : nullptr;
     if (!run_build(&runnable, &job->sources, firmware, error))
         return false;
-    const struct binary *binary = runnable.binary;
-    fputs(binary->warnings, stderr);
+    fputs(runnable.binary->warnings, stderr);
     if (job->compress)
-        fprintf(stderr, "halfword: compressed the code from %u to %u bytes\n",
-                binary->original_text_size, binary->text_size);
+        fprintf(stderr, "halfword: compressed the code from %u to %u bytes\n", runnable.size_before,
+                runnable.size_after);
     bool ran = run_execute(device, firmware, &runnable, &job->options, status, error);
     binary_free(runnable.binary);
     return ran;

@@ -3,6 +3,10 @@
 #include "run/wire.h"
 #include "venus/imports.h"
 
+// Assembly that runs off its end meets three instructions of ours.
+static const char ENDING_LABEL[] = "halfword.ending";
+constexpr uint32_t ENDING_SIZE = 12;
+
 struct parts {
     GArray *sources; // of struct source, in the order of linking
     struct venus_program venus;
@@ -72,6 +76,14 @@ static bool find_entry(struct runnable *runnable, const struct parts *parts, str
     return true;
 }
 
+static void measure(struct runnable *runnable)
+{
+    const struct binary *binary = runnable->binary;
+    const struct binary_symbol *ending = binary_symbol(binary, ENDING_LABEL);
+    runnable->size_before = binary->original_text_size - (ending ? ENDING_SIZE : 0);
+    runnable->size_after = ending ? ending->address - binary->code_start : binary->text_size;
+}
+
 static bool build_parts(struct runnable *runnable, struct parts *parts,
                         const struct run_sources *sources, const struct firmware *firmware,
                         struct error *error)
@@ -85,8 +97,8 @@ static bool build_parts(struct runnable *runnable, struct parts *parts,
     if (!runnable->may_use_libc && !venus_program_check_labels(&parts->venus, error))
         return false;
 
-    g_autofree char *ending =
-        g_strdup_printf(".text\nmv a1, a0\nli a0, %d\necall\n", ECALL_LEAVE_MAIN);
+    g_autofree char *ending = g_strdup_printf(".text\n%s:\nmv a1, a0\nli a0, %d\necall\n",
+                                              ENDING_LABEL, ECALL_LEAVE_MAIN);
     if (parts->has_assembly || parts->venus.units->len)
         add_text(parts, "the end of the program", ending);
 
@@ -95,7 +107,10 @@ static bool build_parts(struct runnable *runnable, struct parts *parts,
                           .source_count = parts->sources->len,
                           .compress_with = sources->compress_with};
     runnable->binary = toolchain_build(&build, error);
-    return runnable->binary && find_entry(runnable, parts, error);
+    if (!runnable->binary)
+        return false;
+    measure(runnable);
+    return find_entry(runnable, parts, error);
 }
 
 bool run_build(struct runnable *runnable, const struct run_sources *sources,

@@ -14,6 +14,7 @@ struct runnable {
     struct binary *binary; // the caller frees it
     uint32_t entry;
     bool may_use_libc;
+    uint32_t size_before, size_after; // of the user's code, around compression
 };
 
 MUST_CHECK bool run_build(struct runnable *runnable, const struct run_sources *sources,

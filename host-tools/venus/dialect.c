@@ -105,7 +105,8 @@ static void join_segments(struct translator *state)
     g_autoptr(GString) path = g_string_new("");
     venus_append_quoted(path, unit->path, strlen(unit->path));
     venus_place_labels(state, state->in_data ? state->data : state->text);
-    g_string_printf(unit->assembly, ".file 1 %s\n.text\n%s.data\n.balign 4\n%s", path->str, state->text->str, state->data->str);
+    g_string_printf(unit->assembly, ".file 1 %s\n.text\n%s.data\n.balign 4\n%s", path->str,
+                    state->text->str, state->data->str);
 }
 
 static struct venus_unit *new_unit(const char *path)

@@ -8,7 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-void file_calls_init(struct file_calls *calls, char *const *arguments, const volatile sig_atomic_t *stop)
+void file_calls_init(struct file_calls *calls, char *const *arguments,
+                     const volatile sig_atomic_t *stop)
 {
     static const char *const names[] = {"standard input", "standard output", "standard error"};
     *calls = (struct file_calls){.stop = stop};
@@ -134,7 +135,8 @@ static ssize_t read_chunk(const struct file_calls *calls, struct host_file *file
     return unread ? (ssize_t)unread : read_stream(calls, file);
 }
 
-static bool serve_read(const struct file_calls *calls, struct host_file *file, struct device *device, struct error *error)
+static bool serve_read(const struct file_calls *calls, struct host_file *file,
+                       struct device *device, struct error *error)
 {
     uint8_t count;
     if (!device_read(device, &count, 1, error))

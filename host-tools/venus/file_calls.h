@@ -33,7 +33,7 @@ struct file_calls {
 
 // Setting *stop ends a wait for input.
 void file_calls_init(struct file_calls *calls, char *const *arguments,
- const volatile sig_atomic_t *stop);
+                     const volatile sig_atomic_t *stop);
 void file_calls_clear(struct file_calls *calls);
 
 // Call it before waiting, so that what the program printed is seen.

@@ -49,6 +49,7 @@ def test_labels_and_distances(tmp_path, mode):
         ("li a0 3\nli t0 0\n1: addi t0 t0 2\naddi a0 a0 -1\nbnez a0 1b\nj 1f\nli t0 0\n1: mv a0 t0", 6),
         ("li a0 4\nbeq x0 x0 8\nli a0 0", 4),
         ("li a0 5\njal x0 20\nli a0 0x1000\nla a0 words", 5),
+        ("la t0 cases\naddi t0 t0 4\nli a0 0\njr t0\ncases: addi a0 a0 1\naddi a0 a0 2", 2),
         ("la t0 words+4\nlw a0 0(t0)", 22),
         ("la t0 table\nlw t0 4(t0)\njr t0\nwrong: li a0 0\nright: addi a0 a0 1", 23),
         (".equ LATER EARLY+1\nli a0 LATER", 13),
@@ -102,7 +103,8 @@ def test_imports(tmp_path):
 @BOTH_WAYS
 def test_a_file_runs_on_into_its_import(tmp_path, mode):
     write(tmp_path, {"next.s": "addi a0 a0 2"})
-    assert run_source(tmp_path, ".import next.s\nli a0 1", *mode).returncode == 3
+    result = run_source(tmp_path, ".import next.s\nli a0 1", *mode)
+    assert result.returncode == 3 and ("from 8 to 4 bytes" in result.stderr) == bool(mode)
 
 
 @pytest.mark.parametrize("library, message", [

@@ -123,6 +123,10 @@ def test_a_full_heap_recovers(tmp_path):
     assert "needs 100 more bytes of heap" in warning and "--on qemu:virt" in warning
 
 
+def test_a_stack_of_the_programs_own_leaves_the_heap_whole(tmp_path):
+    run_steps(tmp_path, [(f"la sp top\n{malloc(8000)}snez a0 a0", 1)], data=".space 64\ntop:")
+
+
 def test_a_bad_free_is_named_and_harmless(tmp_path):
     result = run_steps(tmp_path, [
         (malloc(8) + "mv s0 a0\n" + malloc(8) + free("s0") + free("s0") + COUNT, 1),

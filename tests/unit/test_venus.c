@@ -46,8 +46,8 @@ static void test_each_mistake_names_its_line_and_cause(void **)
         {".space 0x4000000\n.byte 0", "f.s:2: a file may hold 64 MiB of data at most"},
         {".incbin \"secret\"",
          "f.s:1: .incbin is not a directive of the Venus dialect; a file for GNU as ends in .S"},
-        {"nop\r\nj 2\r\nj 1\r\n",
-         "f.s:2: no instruction lies 2 bytes from here\nf.s:3: no instruction lies 1 bytes from here"},
+        {"nop\r\nj 2\r\nj 1\r\n", "f.s:2: no instruction lies 2 bytes from here\nf.s:3: no "
+                                  "instruction lies 1 bytes from here"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_refused(cases[i][0], strlen(cases[i][0]), cases[i][1]);
@@ -55,7 +55,8 @@ static void test_each_mistake_names_its_line_and_cause(void **)
 
 static void test_utf16_is_named(void **)
 {
-    assert_refused("\xff\xfen\0o\0p\0", 8, "f.s: not plain text; if it is UTF-16, save it as UTF-8");
+    assert_refused("\xff\xfen\0o\0p\0", 8,
+                   "f.s: not plain text; if it is UTF-16, save it as UTF-8");
 }
 
 static void test_a_file_past_the_limit_is_refused_unread(void **)
