@@ -6,7 +6,7 @@ set -eu
 march=$1
 cross=${CROSS:-riscv64-unknown-elf-}
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/halfword
-recipe=1 # raise this when the build below changes
+recipe=2 # raise this when the build below changes
 key=$recipe-$("${cross}gcc" --version | cksum | cut -d' ' -f1)
 prefix=$cache/newlib-$march-$key
 
@@ -23,7 +23,8 @@ build() {
     unset MAKEFLAGS MFLAGS CC CFLAGS CPPFLAGS LDFLAGS
     ../source/configure --target=riscv32-unknown-elf --prefix="$work/install" \
         --disable-multilib --disable-nls --disable-libgloss --disable-newlib-supplied-syscalls \
-        --enable-newlib-reent-small --enable-newlib-nano-malloc --enable-newlib-nano-formatted-io \
+        --enable-newlib-reent-small --enable-newlib-nano-malloc \
+        --enable-newlib-io-c99-formats --enable-newlib-io-long-long \
         --enable-newlib-global-atexit --enable-lite-exit --disable-newlib-fvwrite-in-streamio \
         --disable-newlib-fseek-optimization --disable-newlib-wide-orient \
         --disable-newlib-unbuf-stream-opt \

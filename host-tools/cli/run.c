@@ -101,10 +101,9 @@ int run_command(int argc, char **argv)
     if (g_str_equal(line.on, "host"))
         usage_error(&line, "a program needs a RISC-V processor: use --on qemu, or a board");
 
-    g_autofree char **paths = g_new0(char *, line.argc - optind + 1);
-    memcpy(paths, argv + optind, (size_t)(line.argc - optind) * sizeof *paths);
-    job.sources = (struct run_sources){.paths = paths, .definitions = (char **)definitions->pdata};
-    job.options.name = paths[0];
+    argv[line.argc] = nullptr; // in place of the --
+    job.sources = (struct run_sources){argv + optind, (char **)definitions->pdata, nullptr};
+    job.options.name = argv[optind];
     job.options.arguments = argv + MIN(line.argc + 1, argc);
     return run_job(&line, &job);
 }

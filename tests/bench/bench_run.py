@@ -27,6 +27,10 @@ next:
     {ecall(10)}"""
 
 
+def noise(size):
+    return random.Random(1).randbytes(size)
+
+
 def time_programs(report, folder):
     report.section("halfword run, from source to exit on QEMU")
     classifier = EXAMPLES / "classifier"
@@ -51,7 +55,7 @@ def time_programs(report, folder):
 
 def read_rates(report, folder, size, *options):
     """Bytes a second at 4,096 and at 4 bytes a call, less the time to start."""
-    write(folder, {"reader.s": READER, "empty": b"", "full": random.Random(1).randbytes(size)})
+    write(folder, {"reader.s": READER, "empty": b"", "full": noise(size)})
     idle, *times = report.seconds(
         *([*RUN, *options, f"-DPIECE={piece}", "reader.s", "--", name]
           for piece, name in [(4, "empty"), (4096, "full"), (4, "full")]), runs=3, cwd=folder)
@@ -60,11 +64,10 @@ def read_rates(report, folder, size, *options):
 
 def load_rate(report, folder, size, *options):
     """What the link carries when nothing asks for it: the loader takes a program in one stream."""
-    words = " ".join(str(word) for word in random.Random(1).choices(range(2**32), k=size // 4))
-    write(folder, {"loaded.s": f"{ecall(10)}.data\n.word {words}",
-                   "cleared.S": f"li a0, 10\necall\n.section .unused\n.word {words.replace(' ', ',')}"})
-    idle, loaded = report.seconds(*([*RUN, *options, name] for name in ("cleared.S", "loaded.s")),
-                                  runs=3, cwd=folder)
+    write(folder, {"load.S": 'li a0, 10\necall\n.data\n.incbin "full", 0, SIZE',
+                   "full": noise(size)})
+    idle, loaded = report.seconds(*([*RUN, *options, f"-DSIZE={sent}", "load.S"]
+                                    for sent in (1, size)), runs=3, cwd=folder)
     return size / (loaded - idle)
 
 

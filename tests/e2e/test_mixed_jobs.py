@@ -17,10 +17,11 @@ from support.tools import HALFWORD, as_text, halfword, translate
 FILES = {
     "right.S": lab.RIGHT,
     "endless.S": lab.ENDLESS,
-    "wrong.S": lab.submission(bsearch=lab.edited(lab.BSEARCH, ("mv a0, t0", "mv s5, t0; mv a0, t0"))),
+    "wrong.S": lab.edited(lab.BSEARCH, ("mv a0, t0", "mv s5, t0; mv a0, t0")),
     "crash.s": "li sp 4\nli t0 0x80000000\nsw t0 0(t0)",
     "reader.s": f"lw s0 0(a1)\n{ecall(11, 10)}again: {ecall(13, 's0', 0)}mv s1 a0\n"
-                f"{ecall(14, 's1', 'buffer', 900)}{ecall(16, 's1')}j again\n.data\nbuffer: .space 900",
+                f"{ecall(14, 's1', 'buffer', 900)}{ecall(16, 's1')}j again\n"
+                ".data\nbuffer: .space 900",
     "leaky.c": """
         #include <stdio.h>
         #include <stdlib.h>
@@ -122,7 +123,8 @@ def test_mixed_jobs_on_one_boot(tmp_path):
 
         jobs.console("course")  # a reset would forget this
         info = jobs.console("info")
-        assert "course" in info and re.fullmatch(r"\d{4} \d+ \d{3}", " ".join(jobs.first_free_memory))
+        assert "course" in info
+        assert re.fullmatch(r"\d{4} \d+ \d{3}", " ".join(jobs.first_free_memory))
         for job in order:
             job()
         assert jobs.free_memory() == jobs.first_free_memory

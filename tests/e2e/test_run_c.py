@@ -31,7 +31,7 @@ int main(int argc, char **argv)
     if (scanf("%d %lf ", &number, &real) != 2)
         return 1;
     printf("%d %.3f %g\n", number, sqrt(real), real / number);
-    printf("%u\n", (unsigned)(0x123456789abcULL / number));
+    printf("%llu %zu %hhd\n", 0x123456789abcULL / number, strlen(argv[1]), 300);
     while (fgets(line, sizeof line, stdin))
         printf("%d\n", (int)strlen(strtok(line, " \n")));
 

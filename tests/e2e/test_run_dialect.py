@@ -46,7 +46,7 @@ def test_pseudo_instructions(tmp_path, mode):
 def test_labels_and_distances(tmp_path, mode):
     run_steps(tmp_path, [
         ("li a0 1\nj odd-name!\nli a0 0\nodd-name!: two : a0: 2nd:", 1),
-        ("li a0 3\nli t0 0\n1: addi t0 t0 2\naddi a0 a0 -1\nbnez a0 1b\nj 1f\nli t0 0\n1: mv a0 t0", 6),
+        ("li t0 3\nli a0 0\n1: addi a0 a0 2\naddi t0 t0 -1\nbnez t0 1b\nj 1f\nli a0 0\n1:", 6),
         ("li a0 4\nbeq x0 x0 8\nli a0 0", 4),
         ("li a0 5\njal x0 20\nli a0 0x1000\nla a0 words", 5),
         ("la t0 cases\naddi t0 t0 4\nli a0 0\njr t0\ncases: addi a0 a0 1\naddi a0 a0 2", 2),

@@ -5,8 +5,9 @@ import subprocess
 import pytest
 from support.programs import EXAMPLES, run, write_network
 
-MODES = pytest.mark.parametrize("mode", [[], ["--compress"], ["--check"], ["--check", "--compress"]],
-                                ids=lambda mode: "".join(mode) or "plain")
+MODES = pytest.mark.parametrize(
+    "mode", [[], ["--compress"], ["--check"], ["--check", "--compress"]],
+    ids=lambda mode: "".join(mode) or "plain")
 CLASSIFIER = EXAMPLES / "classifier"
 
 

@@ -131,9 +131,10 @@ def test_too_many_open_files(tmp_path):
     assert "no more than 125 files" in result.stderr
 
 
-@pytest.mark.parametrize("ending, printed", [(FCLOSE + "mv a1 a0\nli a0 1\necall\n", "-1"), ("", "")])
+@pytest.mark.parametrize("ending, printed", [(f"{FCLOSE}mv s0 a0\n{ecall(1, 's0')}", "-1"),
+                                             ("", "")], ids=["closed", "left open"])
 def test_a_full_disk_is_never_silent(tmp_path, ending, printed):
-    source = (f".data\n{BUFFER}.text\nlw s1 4(a1)\n{fopen('s1', 1)}{fwrite(10)}{ending}{ecall(10)}")
+    source = f".data\n{BUFFER}.text\nlw s1 4(a1)\n{fopen('s1', 1)}{fwrite(10)}{ending}{ecall(10)}"
     result = run_source(tmp_path, source, "--", "/dev/full")
     assert (result.returncode, result.stdout) == (1, printed)
     assert "cannot write /dev/full: No space left on device" in result.stderr

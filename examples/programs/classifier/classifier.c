@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define LONGEST_SIDE 10000
+
 struct matrix {
     uint32_t rows, columns;
     int32_t elements[];
@@ -21,7 +23,9 @@ static size_t count_of(const struct matrix *m)
 
 static struct matrix *new_matrix(uint32_t rows, uint32_t columns)
 {
-    struct matrix *m = calloc((size_t)rows * columns + 2, sizeof(int32_t));
+    struct matrix *m = NULL;
+    if (rows <= LONGEST_SIDE && columns <= LONGEST_SIDE)
+        m = calloc(1, sizeof *m + sizeof(int32_t) * rows * columns);
     if (!m)
         give_up("out of memory");
     m->rows = rows;
