@@ -83,7 +83,7 @@ uint32_t heap_room(const struct heap *heap)
 {
     const struct guest *guest = heap->guest;
     uint32_t sp = guest->x[RV_SP];
-    if (sp < guest->heap_end || sp > guest->stack_top)
+    if (sp <= guest->heap_end || sp > guest->stack_top)
         sp = guest->stack_top; // the program keeps a stack of its own
     uint32_t stack = MIN((guest->memory_end - guest->heap_start) / STACK_SHARE, MOST_STACK_KEPT);
     uint32_t lowest = guest->heap_end + GUARD_SIZE + stack;

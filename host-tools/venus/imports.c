@@ -44,7 +44,7 @@ static char *find_import(const struct venus_unit *importer, const char *name)
     if (g_path_is_absolute(name) || strcmp(folder, ".") == 0 ||
         (!g_file_test(beside, G_FILE_TEST_EXISTS) && g_file_test(name, G_FILE_TEST_EXISTS)))
         return g_strdup(name);
-    return g_steal_pointer(&beside);
+    return g_strdup(beside);
 }
 
 bool venus_program_add(struct venus_program *program, const char *path, struct error *error)

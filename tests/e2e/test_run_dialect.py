@@ -102,9 +102,9 @@ def test_imports(tmp_path):
 
 @BOTH_WAYS
 def test_a_file_runs_on_into_its_import(tmp_path, mode):
-    write(tmp_path, {"next.s": "addi a0 a0 2"})
-    result = run_source(tmp_path, ".import next.s\nli a0 1", *mode)
-    assert result.returncode == 3 and ("from 8 to 4 bytes" in result.stderr) == bool(mode)
+    write(tmp_path, {"next.s": "addi a0 a0 1\naddi a0 a0 1"})
+    result = run_source(tmp_path, ".import next.s\nli a0 1\nnop\nnop", *mode)
+    assert result.returncode == 3 and ("from 20 to 12 bytes" in result.stderr) == bool(mode)
 
 
 @pytest.mark.parametrize("library, message", [

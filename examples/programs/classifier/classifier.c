@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define LONGEST_SIDE 10000
+#define MOST_ELEMENTS 100000000
 
 struct matrix {
     uint32_t rows, columns;
@@ -23,9 +23,10 @@ static size_t count_of(const struct matrix *m)
 
 static struct matrix *new_matrix(uint32_t rows, uint32_t columns)
 {
-    struct matrix *m = NULL;
-    if (rows <= LONGEST_SIDE && columns <= LONGEST_SIDE)
-        m = calloc(1, sizeof *m + sizeof(int32_t) * rows * columns);
+    uint64_t count = (uint64_t)rows * columns;
+    if (count > MOST_ELEMENTS)
+        give_up("out of memory");
+    struct matrix *m = calloc(1, sizeof *m + sizeof(int32_t) * (size_t)count);
     if (!m)
         give_up("out of memory");
     m->rows = rows;
