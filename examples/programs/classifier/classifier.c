@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define MOST_ELEMENTS 100000000
+#define LARGEST_SIZE 100000000
 
 struct matrix {
     uint32_t rows, columns;
@@ -23,10 +23,10 @@ static size_t count_of(const struct matrix *m)
 
 static struct matrix *new_matrix(uint32_t rows, uint32_t columns)
 {
-    uint64_t count = (uint64_t)rows * columns;
-    if (count > MOST_ELEMENTS)
+    size_t size = sizeof(struct matrix) + sizeof(int32_t) * rows * columns;
+    if ((uint64_t)rows * columns > LARGEST_SIZE || size > LARGEST_SIZE)
         give_up("out of memory");
-    struct matrix *m = calloc(1, sizeof *m + sizeof(int32_t) * (size_t)count);
+    struct matrix *m = calloc(1, size);
     if (!m)
         give_up("out of memory");
     m->rows = rows;
