@@ -29,7 +29,7 @@ static void lex_lines(struct file *file, char *source, char *const *definitions)
 {
     struct venus_macros macros;
     char line_end = strchr(source, '\n') ? '\n' : '\r';
-    venus_macros_init(&macros, file->state.unit->strings, definitions);
+    venus_macros_init(&macros, file->state.unit->strings, definitions, source);
     for (char *next = source; next && file->mistake_count < MOST_MISTAKES;) {
         struct line line = {++file->state.line, file->tokens->len, 0};
         struct error error;
@@ -43,6 +43,8 @@ static void lex_lines(struct file *file, char *source, char *const *definitions)
         if (line.end > line.first)
             g_array_append_val(file->lines, line);
     }
+    if (macros.blocks->len && !file->mistake_count)
+        note_mistake(file, &(struct error){"an #endif is missing; a comment starts \"# if\""});
     venus_macros_clear(&macros);
 }
 

@@ -39,8 +39,11 @@ static void define(struct venus_macros *macros, const char *name, size_t size, c
         g_hash_table_insert(macros->bodies, g_strndup(name, size), g_array_ref(body));
 }
 
-void venus_macros_init(struct venus_macros *macros, GStringChunk *strings, char *const *definitions)
+void venus_macros_init(struct venus_macros *macros, GStringChunk *strings, char *const *definitions,
+                       const char *source)
 {
+    macros->has_conditionals = strstr(source, "#endif");
+    macros->blocks = g_byte_array_new();
     macros->strings = strings;
     macros->bodies =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
@@ -53,6 +56,37 @@ void venus_macros_init(struct venus_macros *macros, GStringChunk *strings, char 
 void venus_macros_clear(struct venus_macros *macros)
 {
     g_hash_table_unref(macros->bodies);
+    g_byte_array_unref(macros->blocks);
+}
+
+enum block_state : uint8_t {
+    BLOCK_WAITING, // for its #else
+    BLOCK_LIVE,
+    BLOCK_OVER
+};
+
+static bool is_live(const struct venus_macros *macros)
+{
+    const GByteArray *blocks = macros->blocks;
+    return blocks->len == 0 || blocks->data[blocks->len - 1] == BLOCK_LIVE;
+}
+
+// Venus takes the condition of every #if and #elif for false.
+static void follow_conditional(struct venus_macros *macros, const char *keyword, const char *name)
+{
+    GByteArray *blocks = macros->blocks;
+    uint8_t *inner = blocks->len ? &blocks->data[blocks->len - 1] : nullptr;
+    const char *holds = g_hash_table_contains(macros->bodies, name) ? "#ifdef" : "#ifndef";
+    if (g_strv_contains((const char *[]){"#if", "#ifdef", "#ifndef", nullptr}, keyword)) {
+        uint8_t state = g_str_equal(keyword, holds) ? BLOCK_LIVE : BLOCK_WAITING;
+        g_byte_array_append(blocks, is_live(macros) ? &state : &(uint8_t){BLOCK_OVER}, 1);
+    } else if (inner && g_str_equal(keyword, "#else")) {
+        *inner = *inner == BLOCK_WAITING ? BLOCK_LIVE : BLOCK_OVER;
+    } else if (inner && g_str_equal(keyword, "#elif") && *inner == BLOCK_LIVE) {
+        *inner = BLOCK_OVER;
+    } else if (inner && g_str_equal(keyword, "#endif")) {
+        g_byte_array_set_size(blocks, blocks->len - 1);
+    }
 }
 
 bool venus_macros_lex(struct venus_macros *macros, const char *line, GArray *tokens,
@@ -60,11 +94,16 @@ bool venus_macros_lex(struct venus_macros *macros, const char *line, GArray *tok
 {
     line = venus_skip_space(line);
     if (*line != '#')
-        return lex_and_replace(macros, line, tokens, error);
+        return !is_live(macros) || lex_and_replace(macros, line, tokens, error);
 
     g_autofree char *keyword = g_strndup(line, venus_size_to_space(line));
     const char *rest = venus_skip_space(line + venus_size_to_space(line));
     g_autofree char *name = g_strndup(rest, venus_size_to_space(rest));
+    if (macros->has_conditionals)
+        follow_conditional(macros, keyword, name);
+    if (!is_live(macros))
+        return true;
+
     // The course's tests make a call fail by defining a comment such as #MALLOC_RETURN_HOOK.
     GArray *hook = g_hash_table_lookup(macros->bodies, keyword);
     if (strcmp(keyword, "#define") == 0 && *name != '#')

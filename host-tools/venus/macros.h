@@ -1,4 +1,4 @@
-// Venus's #define and #undef. Every other line that starts with # is a comment.
+// Venus's #define, #undef and conditionals. Every other line that starts with # is a comment.
 #ifndef VENUS_MACROS_H
 #define VENUS_MACROS_H
 
@@ -7,11 +7,13 @@
 struct venus_macros {
     GHashTable *bodies; // name -> GArray of tokens
     GStringChunk *strings;
+    bool has_conditionals; // in a file with no #endif, "#if x is zero" is a comment
+    GByteArray *blocks;    // the state of each conditional that is open
 };
 
 // `definitions` is as for venus_translate.
-void venus_macros_init(struct venus_macros *macros, GStringChunk *strings,
-                       char *const *definitions);
+void venus_macros_init(struct venus_macros *macros, GStringChunk *strings, char *const *definitions,
+                       const char *source);
 void venus_macros_clear(struct venus_macros *macros);
 
 // Does what venus_lex does, with each defined name replaced, and takes note of definitions.

@@ -85,6 +85,14 @@ def test_definitions(tmp_path):
     ], "-D", "GIVEN=7", "--define", "#HOOK=li a0 -5")
 
 
+def test_conditionals(tmp_path):
+    run_steps(tmp_path, [
+        ("li a0 1\n#if 0\nany 'text\n#define GIVEN\n#endif", 1),
+        ("#ifdef GIVEN\nli a0 GIVEN\n#elif 1\nli a0 0\n#else\nli a0 0\n#endif", 7),
+        ("#ifndef GIVEN\n#ifdef GIVEN\nwrong\n#else\nwrong\n#endif\n#else\nli a0 2\n#endif", 2),
+    ], "-DGIVEN=7")
+
+
 def test_imports(tmp_path):
     """Paths start at the importer, labels are private, and a file is taken once."""
     write(tmp_path, {

@@ -40,6 +40,7 @@ static void test_each_mistake_names_its_line_and_cause(void **)
         {".byte 256", "f.s:1: 256 is out of range: it must be from -128 to 255"},
         {".float one", "f.s:1: one is not a number"},
         {".align 9", "f.s:1: 9 is out of range: it must be from 0 to 8"},
+        {"#if 0\n#if a0\n#endif", "f.s:3: an #endif is missing; a comment starts \"# if\""},
         {".import", "f.s:1: .import takes one operand, not 0"},
         {".equ A A\nli a0 A", "f.s:2: A is defined by itself, or through too many names"},
         {".equiv A 1\n.equiv A 2", "f.s:2: A is already defined"},

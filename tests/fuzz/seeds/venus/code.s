@@ -17,5 +17,12 @@ main: odd-name!:
     call elsewhere
     0x00000013
 #undef COUNT
+#ifdef LIMIT
+#if 0
+#elif 1
+#else
+    nop
+#endif
+#endif
     ebreak
     ecall
