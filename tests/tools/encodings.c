@@ -93,9 +93,16 @@ static uint64_t *slot_of(uint64_t key)
     return &short_effects[slot];
 }
 
+// sltz has the effect of a shift by 31, but it is no move or constant, so the profile leaves it.
+static bool is_sltz(uint32_t word)
+{
+    return is_arithmetic(word) && rv_opcode(word) != RV_LUI && rv_funct3(word) == RV_SLT &&
+           rv_imm_i(word) == 0 && rv_rs1(word) != RV_ZERO;
+}
+
 static bool must_stay(uint32_t word)
 {
-    return word == RV_EBREAK || word == RV_UNIMP ||
+    return is_sltz(word) || word == RV_EBREAK || word == RV_UNIMP ||
            (is_arithmetic(word) && !rv_rd(word) && word != RV_NOP);
 }
 
