@@ -30,7 +30,6 @@ static struct routine *routine_new(struct analysis *analysis, struct function *f
     routine->needed = analysis->program->whole ? 0 : ALL_REGS;
     if (function->flags & (FUNCTION_OPAQUE | FUNCTION_HANDLER)) {
         routine->flags |= ROUTINE_FIXED;
-        routine->needed |= RESULT_REGS;
     }
     if (function->first->flags & ITEM_TAKEN) {
         routine->flags |= ROUTINE_TAKEN;
@@ -236,6 +235,11 @@ struct analysis *analysis_new(struct program *program)
     sort_callees_first(analysis);
     settle(analysis, update_convention);
     add_needed(analysis, &analysis->unknown, RESULT_REGS);
+    for (unsigned r = 0; r < analysis->routines->len; r++) {
+        struct routine *routine = analysis_routine(analysis, r);
+        routine->needed |=
+            is_landmark(routine->function) || !routine->callers->len ? RESULT_REGS : 0;
+    }
     settle(analysis, update_liveness);
     reserve_registers(analysis);
     return analysis;

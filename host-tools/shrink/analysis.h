@@ -105,6 +105,13 @@ static inline bool routine_is_editable(const struct routine *routine)
     return !(routine->flags & ROUTINE_FIXED);
 }
 
+// It was put where it is on purpose, so another image or a boot ROM may call it.
+static inline bool is_landmark(const struct function *function)
+{
+    return function->flags & (FUNCTION_FENCE | FUNCTION_OPAQUE) ||
+           function->align.log == ALIGN_FIXED || strcmp(function->area->name, ".text") != 0;
+}
+
 // Unwind tables that cannot grow describe its frame, block by block.
 static inline bool routine_keeps_shape(const struct routine *routine)
 {

@@ -178,6 +178,8 @@ static void decode_instruction(struct analysis *analysis, struct routine *routin
     step->operands = operands_of(word);
     step->uses = registers_read(word, step->operands);
     step->defs = registers_written(word, step->operands);
+    // RV32E has no a7, and passes the number of a system call in t0.
+    step->uses |= word == RV_ECALL && analysis->program->embedded ? REG(RV_T0) : 0;
     bool reads_pc = rv_opcode(word) == RV_AUIPC && !item->ref;
     if (step->operands.effect >= EFFECT_DELICATE || item->flags & ITEM_PINNED || reads_pc) {
         routine->flags |= ROUTINE_FIXED;

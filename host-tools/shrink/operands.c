@@ -127,8 +127,8 @@ regset registers_read(uint32_t word, struct operands operands)
     if (operands.effect == EFFECT_UNKNOWN) {
         return ALL_REGS;
     }
-    if (word == RV_ECALL) { // RV32E passes the number in t0
-        return ARGUMENT_REGS | REG(RV_T0);
+    if (word == RV_ECALL) {
+        return ARGUMENT_REGS;
     }
     if (word == RV_EBREAK) { // semihosting
         return RESULT_REGS;

@@ -53,12 +53,10 @@ static void reach(GHashTable *reached, GPtrArray *queue, struct item *item)
     }
 }
 
-// A function in a section of its own name was put there for somebody, maybe for another image.
 static bool is_root(const struct function *function, const struct function *previous)
 {
-    return !editable_routine(function) || function->flags & (FUNCTION_FENCE | FUNCTION_JOINED) ||
-           function->first->flags & ITEM_TAKEN || (previous && is_joined(previous)) ||
-           strcmp(function->area->name, ".text") != 0;
+    return !editable_routine(function) || is_landmark(function) || is_joined(function) ||
+           function->first->flags & ITEM_TAKEN || (previous && is_joined(previous));
 }
 
 void prune_functions(struct analysis *analysis)
