@@ -40,7 +40,7 @@ static bool is_label_or_boundary(const struct survey *survey, struct spot spot)
            *marks_at(code, spot.anchor) & MARK_LABEL;
 }
 
-bool span_from(const struct survey *survey, uint32_t start, uint32_t size, struct difference *span)
+static bool span_of_bytes(const struct survey *survey, uint32_t start, uint32_t size, struct difference *span)
 {
     if (size == 0 || start + size < start || !landmark_at(survey, start, &span->start) ||
         !landmark_at(survey, start + size, &span->end) ||
@@ -54,14 +54,18 @@ bool span_from(const struct survey *survey, uint32_t start, uint32_t size, struc
         last = holder;
         span->end.section = extent_spot(survey, holder, 0).section;
     }
-    bool has_code = false;
-    for (const struct extent *extent = first; last && extent <= last; extent++) {
-        if (extent != first && !extent->follows && !extent->is_load)
-            return extent->stays && has_code && extent_of(survey, span->end.section) != first &&
-                   !last->stays;
-        has_code |= extent->has_code;
-    }
-    return has_code;
+    bool changes = false;
+    for (const struct extent *extent = first; last && extent <= last; extent++)
+        changes |= extent->has_code;
+    return last && first <= last && changes && spot_moves(survey, span->end);
+}
+
+bool span_from(const struct survey *survey, uint32_t start, uint32_t size, struct difference *span)
+{
+    for (span->shift = 0; span->shift <= 2; span->shift += 2)
+        if (size >> (31 - span->shift) == 0 && span_of_bytes(survey, start, size << span->shift, span))
+            return true;
+    return false;
 }
 
 GArray *span_starts(const struct survey *survey)
@@ -114,5 +118,5 @@ struct spot size_spot(struct survey *survey, struct difference span)
         join.start != survey->codes[join.section]->start)
         g_array_append_val(survey->joins, join);
     return spot_at(size_section(survey, survey->differences->len - 1),
-                   span.end.address - span.start.address);
+(span.end.address - span.start.address) >> span.shift);
 }

@@ -21,7 +21,7 @@ bool boundary_at(const struct survey *survey, uint32_t address, struct spot *spo
 // A boundary, or a symbol in code.
 bool landmark_at(const struct survey *survey, uint32_t address, struct spot *spot);
 
-// From one landmark to another of the same chain, with code in between.
+// From one landmark to another, with code in between. The size may count bytes or words.
 bool span_from(const struct survey *survey, uint32_t start, uint32_t size, struct difference *span);
 
 // uint32_t: the addresses that a size may be counted from.

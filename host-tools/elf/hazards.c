@@ -16,6 +16,7 @@ struct sweep {
 
     uint32_t stretch, seed; // where the stretch starts, and its first seed
     uint32_t entry;         // of the table that the seed may begin: the last one so far
+    struct range run; // two instructions at a computed address
     uint32_t seed_marks;    // of all its seeds
     bool is_table, is_array, has_trap_return;
 
@@ -29,8 +30,16 @@ static bool is_plain_jump(uint32_t word)
     return rv_opcode(word) == RV_JAL && rv_rd(word) == RV_ZERO;
 }
 
+// With no further entries to show a table, the step is that of the first instructions.
+static void keep_run(struct sweep *sweep)
+{
+    keep_stride(sweep->survey, sweep->code, sweep->run.start, sweep->run.end);
+    sweep->run = (struct range){};
+}
+
 static void end_stretch(struct sweep *sweep, uint32_t end)
 {
+    keep_run(sweep);
     uint32_t marks = sweep->seed_marks;
     if (sweep->seed != NOWHERE || sweep->has_trap_return) {
         const char *reason = marks & MARK_COMPUTED ? "an address in it is computed"
@@ -151,8 +160,11 @@ static void note_seed(struct sweep *sweep, uint32_t address, struct decoded own)
     if (marks & MARK_CASE)
         marks &= ~MARK_COMPUTED;
     if (marks & MARK_COMPUTED && !(marks & MARK_BACKWARD) && runs_on(own.word))
-        keep_stride(sweep->survey, code, address,
-                    address + own.size + decode(sweep->survey, code, address + own.size).size);
+    {
+        keep_run(sweep);
+        uint32_t next = address + own.size;
+        sweep->run = (struct range){code->index, address, next + decode(sweep->survey, code, next).size};
+    }
     if (marks & MARK_COMPUTED && marks & MARK_BACKWARD && address - sweep->stretch >= 4)
         keep_stride(sweep->survey, code, address - 4, address);
     if ((marks & MARK_TAKEN && !(marks & MARK_CASE)) || marks & MARK_SEED || address == code->start)
@@ -187,7 +199,11 @@ static void visit_instruction(struct sweep *sweep, uint32_t address, struct deco
     if (!(*marks & MARK_ENTERED) && !is_fill && sweep->seed != NOWHERE &&
         (sweep->is_table || sweep->seed_marks & MARK_COMPUTED || !(*marks & MARK_REACHED)) &&
         !(sweep->seed_marks & (MARK_ODD_RETURN | MARK_CASE)) && !(*marks & (MARK_CASE | MARK_TAKEN)))
+    {
         keep_slot(sweep->survey, code, sweep->entry, address);
+        if (sweep->run.start == sweep->entry)
+            sweep->run = (struct range){};
+    }
     if ((!(*marks & MARK_ENTERED) && !is_fill) || sweep->seed == NOWHERE)
         sweep->entry = address;
     if (*marks & (MARK_TAKEN | MARK_GLOBAL | MARK_LABEL | MARK_SEED) || address == code->start)

@@ -8,7 +8,7 @@
 #define NEAR_TOP 64U
 #define LARGEST_RESERVE (1U << 24)
 
-static const char *const size_words[] = {"size", "length", "len", "bytes", "used", nullptr};
+static const char *const size_words[] = {"size", "length", "len", "bytes", "words", "used", nullptr};
 static const char *const code_words[] = {"text", "code",     "rom",  "flash", "image",
                                          "app",  "firmware", "prog", "fw",    nullptr};
 static const char *const data_words[] = {"data", "bss", "tls", nullptr};
@@ -56,7 +56,7 @@ static bool find_named_ends(const struct survey *survey, const struct symbol *si
                 g_hash_table_insert(by_value, GUINT_TO_POINTER(label->value),
                                     &survey->homes[index]);
             } else if (start) {
-                *span = (struct difference){*start, survey->homes[index]};
+                *span = (struct difference){*start, survey->homes[index], 0};
                 return true;
             }
         }
@@ -64,12 +64,20 @@ static bool find_named_ends(const struct survey *survey, const struct symbol *si
     return false;
 }
 
-static bool names_span(const struct survey *survey, const char *name, struct difference span)
+// Its name is that of the section or of a symbol where the span starts, or says that it is code.
+static bool names_span(const struct survey *survey, const char *name, const GArray *labels,
+                       struct difference span)
 {
+    g_autofree char *subject = subject_of(name);
+    for (unsigned i = 0; *subject && i < labels->len; i++) {
+        const struct symbol *label = image_symbol(survey->image, g_array_index(labels, uint32_t, i));
+        if (label->value == span.start.address && label->value != 0 && strcasestr(label->name, subject))
+            return true;
+    }
     const struct extent *first = extent_of(survey, span.start.section);
     const char *section = survey->image->sections[first->section].name;
     section += strspn(section, "._");
-    return span.start.anchor == first->start && word_in(name, size_words) &&
+    return span.start.anchor == first->start &&
            ((*section && strcasestr(name, section)) ||
             (word_in(name, code_words) && roundness(span.end.address - span.start.address) < 12));
 }
@@ -100,7 +108,7 @@ static void find_size(struct survey *survey, uint32_t index, bool used, const GA
     }
     for (unsigned i = 0; is_size && i < starts->len; i++) {
         if (span_from(survey, g_array_index(starts, uint32_t, i), symbol->value, &span) &&
-            names_span(survey, name, span)) {
+            names_span(survey, name, labels, span)) {
             survey->homes[index] = size_spot(survey, span);
             return;
         }

@@ -1,5 +1,6 @@
 // Cuts a section's marked bytes into functions and items.
 #include "elf/lift.h"
+#include "elf/trace.h"
 #include "rvc/usage.h"
 
 struct cutter {
@@ -130,6 +131,8 @@ static uint32_t add_instruction(struct cutter *cutter, uint32_t address)
         item->flags |= ITEM_PINNED;
         cutter->function->flags |= FUNCTION_OPAQUE;
     }
+    if (sets_trap_vector(own.word))
+        cutter->function->flags |= FUNCTION_OPAQUE;
     if (marks & MARK_HANDLER || own.word == RV_MRET || own.word == RV_SRET)
         cutter->function->flags |= FUNCTION_HANDLER;
     return own.size;

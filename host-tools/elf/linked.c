@@ -51,7 +51,7 @@ static bool read_got(struct survey *survey, const struct relocation *relocation,
     if (relocation->type == R_RISCV_TLS_GOT_HI20 || relocation->type == R_RISCV_TLS_GD_HI20)
         return true;
     symbol.address = section_word(table, slot);
-    struct patch patch = {link->target.section, slot, symbol, 0};
+    struct patch patch = {link->target.section, slot, symbol};
     g_array_append_val(survey->patches, patch);
     return true;
 }

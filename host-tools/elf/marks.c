@@ -44,7 +44,8 @@ static void add_code(struct survey *survey, uint32_t index)
         .start = header->sh_addr,
         .end = header->sh_addr + header->sh_size,
         .marks = program_alloc(survey->program, ((size_t)header->sh_size + 1) * sizeof(uint32_t)),
-        .log = roundness(MAX(header->sh_addralign, 1)),
+        // Without C, code is aligned to 4 bytes even if it does not ask to be.
+        .log = roundness(MAX(header->sh_addralign, survey->has_rvc ? 1 : 4)),
     };
     for (uint32_t i = 0; i < section->relocation_count && !survey->image->executable; i++) {
         uint32_t type = section->relocations[i].type;

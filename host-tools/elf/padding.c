@@ -10,6 +10,7 @@
 #define ALIGNMENT_GAP 64U
 #define HEADER_SIZE 256U
 #define PAGE_SIZE 4096U
+#define SMALL_PIECE 32U
 #define STACK_LOG 4U
 
 static bool is_filler(const struct code *code, uint32_t start, uint32_t end)
@@ -189,9 +190,11 @@ void settle_data(struct survey *survey, struct code *code)
             settle_blob(survey, code, start, address);
     }
     // The linker joins pieces such as .init end to end, and would put zeros between them.
-    if (!survey->image->executable && *marks_at(code, code->end) & MARK_ENTERED && code->log >= 2 &&
-        code->end % 4 == 0 && !(code->relaxable && survey->has_rvc))
-        keep_alignment(survey, code, code->end, 2);
+    if (survey->image->executable || !(*marks_at(code, code->end) & MARK_ENTERED))
+        return;
+    if (code->end <= SMALL_PIECE)
+        freeze(survey, code, code->start, code->end, "it runs on into the next section");
+    keep_roundness(survey, code, code->end, code->log);
 }
 
 // Padding cannot go inside an item or in front of a glued byte, so the start of that range is

@@ -261,7 +261,7 @@ bool emit_relocations(const struct lifted *lifted, struct image *after, struct e
     for (unsigned i = 0; i < survey->patches->len; i++) {
         const struct patch *patch = &g_array_index(survey->patches, struct patch, i);
         uint32_t address = place_address(place_of(lifted, spot_at(patch->section, patch->address)));
-        uint32_t value = place_address(place_of(lifted, patch->value)) >> patch->shift;
+        uint32_t value = place_address(place_of(lifted, patch->value));
         memcpy(field_at(lifted, after, patch->section, address), &value, sizeof value);
     }
     return true;

@@ -101,15 +101,16 @@ struct finding {
     bool holds_address;
 };
 
-// A word with no relocation that was shown to hold an address, or a size divided by 1 << shift.
+// A word with no relocation that was shown to hold an address or a size.
 struct patch {
     uint32_t section, address;
     struct spot value;
-    uint8_t shift;
 };
 
+// A size, counted in units of 1 << shift bytes.
 struct difference {
     struct spot start, end;
+    uint8_t shift;
 };
 
 struct survey {

@@ -274,6 +274,8 @@ static void settle_offset(struct survey *survey, struct spot *target)
     bool from_code = *marks_at(code, from) & (MARK_START | MARK_PADDING);
     if (to == from || to < code->start || (!from_code && (to < from || !(*marks & MARK_START))))
         return;
+    if (to - from == 2)
+        keep_stride(survey, code, from, to);
     if (to - from == 2 && !(*marks & MARK_START)) {
         freeze(survey, code, from, to, nullptr);
         return;

@@ -4,7 +4,6 @@
 
 // A script's words come soon after a symbol or the start of their section, or just before its end.
 #define SCRIPT_REACH 256U
-#define RECORD_REACH 2 // words
 #define QUIET_LOG 5
 
 #define MAY_HOLD_ADDRESS "a word with no relocation may hold this address"
@@ -105,7 +104,7 @@ static void claim_known(struct search *search)
 static bool neighbour(const struct search *search, uint32_t address, int step, uint32_t *value)
 {
     address += 4 * (uint32_t)step;
-    if (step == 0 || !section_spans(search->section, address) ||
+    if (!section_spans(search->section, address) ||
         !section_spans(search->section, address + 4))
         return false;
     *value = section_word(search->section, address);
@@ -123,39 +122,34 @@ static bool proves_address(const struct survey *survey, uint32_t value, uint32_t
            (value == extent->start && (other == extent->size || other == extent->size / 4));
 }
 
-static bool prove(struct search *search, uint32_t address, uint32_t value, struct patch *patch)
+// Beside an address, a number is first of all the size of what starts there.
+static bool prove_size(struct survey *survey, uint32_t value, uint32_t other, struct spot *spot)
+{
+    struct difference span;
+    const struct extent *beside = extent_at(survey, other);
+    if (other == 0)
+        return false;
+    if (beside && beside->start == other && !beside->has_code &&
+        (value == beside->size || value == beside->size / 4))
+        *spot = spot_at(SECTION_ABSOLUTE, value);
+    else if (span_from(survey, other, value, &span))
+        *spot = size_spot(survey, span);
+    else
+        return false;
+    return true;
+}
+
+static bool prove(struct search *search, uint32_t address, uint32_t value, struct spot *spot)
 {
     struct survey *survey = search->survey;
-    for (int step = -RECORD_REACH; step <= RECORD_REACH; step++) {
-        uint32_t other;
-        struct difference span;
-        if (!neighbour(search, address, step, &other))
-            continue;
-        for (patch->shift = 0; patch->shift <= 2 && other != 0; patch->shift += 2) {
-            if (value >> (31 - patch->shift) == 0 &&
-                span_from(survey, other, value << patch->shift, &span)) {
-                patch->value = size_spot(survey, span);
-                return true;
-            }
-        }
-    }
-    patch->shift = 0;
-    for (int step = -RECORD_REACH; step <= RECORD_REACH; step++) {
-        uint32_t other;
-        // Beside a section's address, a small number is that section's size before all else.
-        const struct extent *beside;
-        if (neighbour(search, address, step, &other) && (beside = extent_at(survey, other)) &&
-            beside->start == other && other != 0 &&
-            (value == beside->size || value == beside->size / 4)) {
-            patch->value = spot_at(SECTION_ABSOLUTE, value);
+    static const int steps[] = {-1, -2, 1, 2};
+    uint32_t other;
+    for (unsigned i = 0; i < G_N_ELEMENTS(steps); i++)
+        if (neighbour(search, address, steps[i], &other) && prove_size(survey, value, other, spot))
             return true;
-        }
-    }
-    for (int step = -RECORD_REACH; step <= RECORD_REACH; step++) {
-        uint32_t other;
-        if (neighbour(search, address, step, &other) && proves_address(survey, value, other))
-            return boundary_at(survey, value, &patch->value);
-    }
+    for (unsigned i = 0; i < G_N_ELEMENTS(steps); i++)
+        if (neighbour(search, address, steps[i], &other) && proves_address(survey, value, other))
+            return boundary_at(survey, value, spot);
     return false;
 }
 
@@ -167,7 +161,7 @@ static void examine(struct search *search, uint32_t address, enum owner owner)
     bool by_script = owner == OWNER_SCRIPT;
     if (value == 0 || (!by_script && value < LOW_ADDRESS))
         return;
-    if (by_script && prove(search, address, value, &patch)) {
+    if (by_script && prove(search, address, value, &patch.value)) {
         g_array_append_val(survey->patches, patch);
         return;
     }
