@@ -50,10 +50,13 @@ enum rvc_status rvc_scan_add(struct rvc_scan *scan, enum rvc_ref_kind kind, uint
 static void measure(struct rvc_scan *scan)
 {
     struct rvc_job *job = &scan->job;
-    uint32_t i, common_bits = ~0U;
+    uint32_t i, common_bits = ~0U, has_auipc = 0;
 
-    for (i = 0; i < job->count; i++)
+    for (i = 0; i < job->count; i++) {
         common_bits &= job->code[i];
+        has_auipc |= rv_opcode(job->code[i]) == RV_AUIPC;
+    }
+    scan->has_auipc = (uint8_t)has_auipc;
     scan->all_wide = (uint8_t)rv_is_wide(common_bits);
     if (!scan->all_wide) {
         rvc_map_init(&job->map, job->map.blocks, job->count);
@@ -86,29 +89,39 @@ static void note_semihosting(struct rvc_scan *scan, uint32_t ebreak)
     }
 }
 
+/* Moves the waiting references that come before an index into their places. */
+static void take_waiting(struct rvc_scan *scan, uint32_t index, uint32_t whole_room)
+{
+    struct rvc_ref *refs = scan->job.refs;
+
+    while (scan->ref_room < whole_room && refs[scan->ref_room].at < index)
+        refs[scan->job.ref_count++] = refs[scan->ref_room++];
+}
+
+/* The auipcs' references, in order, wait at the far end of the room to be merged with these. */
 static enum rvc_status scan_jumps(struct rvc_scan *scan)
 {
     const uint32_t *code = scan->job.code;
-    uint32_t i, count = scan->job.count;
+    uint32_t i, count = scan->job.count, whole_room = scan->ref_room;
+    enum rvc_status status = RVC_OK;
 
-    for (i = 0; i < count; i++) {
+    while (scan->job.ref_count > 0)
+        scan->job.refs[--scan->ref_room] = scan->job.refs[--scan->job.ref_count];
+    for (i = 0; i < count && status == RVC_OK; i++) {
         uint32_t word = rvc_as_word(code[i]);
         unsigned opcode = rv_opcode(word);
 
         if (opcode == RV_BRANCH || opcode == RV_JAL) {
             int32_t distance = opcode == RV_JAL ? rv_imm_j(word) : rv_imm_b(word);
-            enum rvc_status status =
-                rvc_scan_add(scan, opcode == RV_JAL ? RVC_REF_JUMP : RVC_REF_BRANCH, i, i,
-                             rvc_scan_address(scan, i) + (uint32_t)distance);
-            if (status != RVC_OK)
-                return status;
-        } else if (opcode == RV_AUIPC) {
-            scan->has_auipc = 1;
+            take_waiting(scan, i, whole_room);
+            status = rvc_scan_add(scan, opcode == RV_JAL ? RVC_REF_JUMP : RVC_REF_BRANCH, i, i,
+                                  rvc_scan_address(scan, i) + (uint32_t)distance);
         } else if (word == RV_EBREAK) {
             note_semihosting(scan, i);
         }
     }
-    return RVC_OK;
+    take_waiting(scan, count, whole_room);
+    return status;
 }
 
 /* Shell sort: in place, and with no recursion. */
@@ -147,18 +160,18 @@ enum rvc_status rvc_scan(struct rvc_scan *scan)
 
     scan->job.pins = scan->pins;
     scan->job.ref_count = scan->job.fault_at = 0;
-    scan->has_auipc = scan->has_alignment = 0;
+    scan->has_alignment = 0;
     if (scan->job.count > RVC_MAX_COUNT)
         return RVC_NO_ROOM;
     measure(scan);
-    status = scan_jumps(scan);
-    if (status != RVC_OK || !scan->has_auipc)
-        return status;
+    if (!scan->has_auipc)
+        return scan_jumps(scan);
     status = rvc_scan_auipcs(scan);
     if (status != RVC_OK)
         return status;
     sort_refs(scan->job.refs, scan->job.ref_count);
-    return check_data(scan);
+    status = scan_jumps(scan);
+    return status == RVC_OK ? check_data(scan) : status;
 }
 
 static enum rvc_status check_upper_parts(struct rvc_job *job)

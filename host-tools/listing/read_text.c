@@ -20,16 +20,16 @@ static inline uint64_t load_eight(const char *text)
     return le64toh(bytes);
 }
 
-static inline bool read_32_bits(const char *text, uint32_t *word)
+static inline bool read_bits(const char *text, size_t digits, uint32_t *value)
 {
     uint64_t wrong = 0;
-    *word = 0;
+    *value = 0;
 #pragma GCC unroll 4
-    for (int i = 0; i < 32; i += 8) {
+    for (size_t i = 0; i < digits; i += 8) {
         uint64_t bits = load_eight(text + i) ^ EACH_BYTE('0');
         wrong |= bits;
         // The product gathers the low bit of each byte in its top byte, the first bit highest.
-        *word = *word << 8 | (uint32_t)(bits * 0x8040201008040201U >> 56);
+        *value = *value << 8 | (uint32_t)(bits * 0x8040201008040201U >> 56);
     }
     return (wrong & ~EACH_BYTE(1)) == 0;
 }
@@ -40,9 +40,10 @@ static inline uint64_t at_least(uint64_t bytes, unsigned low)
     return (bytes + EACH_BYTE(0x80 - low)) & EACH_BYTE(0x80);
 }
 
-static inline bool read_8_hex_digits(const char *text, uint32_t *word)
+static inline bool read_hex(const char *text, size_t digits, uint32_t *word)
 {
-    uint64_t bytes = load_eight(text), lower = bytes | EACH_BYTE('a' - 'A');
+    uint64_t bytes = digits == 8 ? load_eight(text) : load_eight(text) << 32 | EACH_BYTE('0') >> 32;
+    uint64_t lower = bytes | EACH_BYTE('a' - 'A');
     uint64_t letters = at_least(lower, 'a') & ~at_least(lower, 'f' + 1);
     uint64_t numerals = at_least(bytes, '0') & ~at_least(bytes, '9' + 1);
     uint64_t value = (bytes & EACH_BYTE(0x0f)) + (letters >> 7) * 9;
@@ -52,24 +53,43 @@ static inline bool read_8_hex_digits(const char *text, uint32_t *word)
     return ((letters | numerals) & ~bytes) == EACH_BYTE(0x80);
 }
 
-// Takes plain 32-bit lines for as long as they last.
-static inline void read_clean_lines(struct listing *listing, struct listing_cursor *cursor,
-                                    size_t digits)
+// The start of the next line, if the rest of this one is only blanks and a comment; else null.
+static inline const char *past_line_end(const char *next, const char *end)
 {
-    const char *next = listing->text + cursor->offset, *end = listing->text + listing->size;
-    uint32_t count = cursor->index, word;
-    while ((size_t)(end - next) >= digits + 2 && count < RVC_MAX_COUNT) {
-        size_t length = digits + (next[digits] == '\r');
-        if (next[length] != '\n' ||
-            !(digits == 32 ? read_32_bits(next, &word) : read_8_hex_digits(next, &word)) ||
-            !rv_is_wide(word) || word == UINT32_MAX)
+    if (*next == '\n')
+        return next + 1;
+    while (end - next > 2 && (*next == ' ' || *next == '\t'))
+        next++;
+    if (*next == '#' || (next[0] == '/' && next[1] == '/'))
+        while (end - next > 2 && *next != '\n' && *next != '\r')
+            next++;
+    next += *next == '\r';
+    return *next == '\n' ? next + 1 : nullptr;
+}
+
+// Takes lines with one unbroken instruction for as long as they last. `digits` is a word's.
+[[gnu::always_inline]] static inline void
+read_clean_lines(struct listing *listing, struct listing_cursor *cursor, size_t digits)
+{
+    const char *line = listing->text + cursor->offset, *end = listing->text + listing->size;
+    auto read = digits == 32 ? read_bits : read_hex;
+    uint32_t count = cursor->index, value;
+    while ((size_t)(end - line) >= digits + 4 && count < RVC_MAX_COUNT) {
+        const char *next = digits == 8 && line[1] == 'x' && line[0] == '0' ? line + 2 : line;
+        if (read(next, digits, &value) && rv_is_wide(value) && value != UINT32_MAX)
+            next = past_line_end(next + digits, end);
+        else if (read(next, digits / 2, &value) && !rv_is_wide(value))
+            next = past_line_end(next + digits / 2, end);
+        else
             break;
-        listing->code[count++] = word;
-        next += length + 1;
+        if (!next)
+            break;
+        listing->code[count++] = value;
+        line = next;
     }
     cursor->line += count - cursor->index;
     cursor->index = count;
-    cursor->offset = (size_t)(next - listing->text);
+    cursor->offset = (size_t)(line - listing->text);
 }
 
 // Returns the length of the line at the cursor, and moves past its LF, CRLF or CR.
