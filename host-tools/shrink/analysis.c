@@ -88,26 +88,27 @@ static void sort_callees_first(struct analysis *analysis)
     struct visit {
         struct routine *routine;
         uint32_t step;
-    } *stack = g_new(struct visit, analysis->routines->len + 1);
+    };
+    g_autoptr(GArray) stack = g_array_new(false, false, sizeof(struct visit));
     GPtrArray *sorted = g_ptr_array_new();
     for (unsigned r = 0; r < analysis->routines->len; r++) {
-        unsigned depth = 0;
         struct routine *found = analysis_routine(analysis, r);
         do {
             if (found && found->function && !found->queued) {
                 found->queued = true;
-                stack[depth++] = (struct visit){found, 0};
+                g_array_append_vals(stack, &(struct visit){found, 0}, 1);
             }
-            struct visit *top = depth ? &stack[depth - 1] : nullptr;
+            struct visit *top =
+                stack->len ? &g_array_index(stack, struct visit, stack->len - 1) : nullptr;
             found = nullptr;
             if (top && top->step < top->routine->count) {
                 found = top->routine->steps[top->step++].callee;
             } else if (top) {
-                g_ptr_array_add(sorted, stack[--depth].routine);
+                g_ptr_array_add(sorted, top->routine);
+                g_array_set_size(stack, stack->len - 1);
             }
-        } while (depth);
+        } while (stack->len);
     }
-    g_free(stack);
     g_ptr_array_unref(analysis->routines);
     analysis->routines = sorted;
 }

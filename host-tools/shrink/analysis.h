@@ -133,7 +133,7 @@ static inline bool is_plain_step(const struct step *step)
 static inline bool step_falls_through(const struct step *step)
 {
     return step->flow == FLOW_NEXT || step->flow == FLOW_BRANCH ||
-           (step->flow == FLOW_CALL && step->callee->flags & ROUTINE_RETURNS);
+           (step->callee && step->flow == FLOW_CALL && step->callee->flags & ROUTINE_RETURNS);
 }
 
 struct successors {

@@ -52,7 +52,7 @@ bool place_blocks(struct analysis *analysis, struct routine *routine)
         return false;
     }
     g_autofree uint32_t *of_step = g_new(uint32_t, routine->count + 1);
-    g_autofree uint32_t *heads = g_new(uint32_t, routine->count + 2);
+    g_autofree uint32_t *heads = g_new0(uint32_t, routine->count + 2);
     g_autofree uint32_t *sizes = g_new0(uint32_t, routine->count + 1);
     g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct link));
     struct chains chains = {0, of_step, heads, links};

@@ -52,8 +52,7 @@ static void classify_end(struct check *check, struct routine *routine, struct st
     bool traps = last->item->kind == ITEM_INSTRUCTION && (word == RV_EBREAK || word == RV_UNIMP);
     bool has_own_frame = !holds_entry_value(machine, RV_SP);
     const struct routine *next = routine->next;
-    bool next_pops = next && next->flags & ROUTINE_ODD && !(next->flags & ROUTINE_HELPER) &&
-                     next->steps[0].flow != FLOW_CALL && !(next->steps[0].defs & REG(RV_SP));
+    bool next_pops = next && next->flags & ROUTINE_ODD && !(next->flags & ROUTINE_HELPER);
     if (has_own_frame && (traps || last->flow == FLOW_CALL) && !next_pops) {
         return;
     }
@@ -190,7 +189,8 @@ static void check_blurred(struct analysis *analysis, struct routine *routine)
         clobbers |= step->defs | (step->callee ? step->callee->clobbers : 0);
         routine->flags |= computes_with_ra(step) ? ROUTINE_ODD | ROUTINE_STRAYS : 0;
         routine->flags |= step->flow == FLOW_RESUME ? ROUTINE_RESUMES : 0;
-        routine->flags |= step->flow == FLOW_TAIL ? step->callee->flags & ROUTINE_RESUMES : 0;
+        routine->flags |=
+            step->callee && step->flow == FLOW_TAIL ? step->callee->flags & ROUTINE_RESUMES : 0;
     }
     routine->flags |= ROUTINE_RETURNS | (pushes != pops ? ROUTINE_ODD : 0);
     routine->clobbers |= clobbers & ~REG(RV_SP);

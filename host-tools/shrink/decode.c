@@ -1,11 +1,11 @@
 // Turns a function's items into steps, and finds where each one leads.
+#include "rvc/usage.h"
 #include "shrink/analysis.h"
 
-#define HELPER_LENGTH_LIMIT 64
-#define RV_MRET 0x30200073U
-#define RV_SRET 0x10200073U
-#define RV_URET 0x00200073U
-#define RV_MNRET 0x70200073U
+constexpr unsigned HELPER_LENGTH_LIMIT = 64;
+
+constexpr uint32_t URET = 0x00200073;
+constexpr uint32_t MNRET = 0x70200073;
 
 static void blur(struct routine *routine)
 {
@@ -190,7 +190,7 @@ static void decode_instruction(struct analysis *analysis, struct routine *routin
         blur(routine);
         routine->flags |= ROUTINE_ODD;
         step->defs = ALL_REGS;
-    } else if (word == RV_MRET || word == RV_SRET || word == RV_URET || word == RV_MNRET) {
+    } else if (word == RV_MRET || word == RV_SRET || word == URET || word == MNRET) {
         step->flow = FLOW_RESUME;
     } else if (rv_opcode(word) == RV_BRANCH) {
         decode_branch(analysis, routine, step);
@@ -246,7 +246,7 @@ static void mark_labels(struct routine *routine)
     }
 }
 
-static bool is_portable(const struct function *function)
+static bool is_self_contained(const struct function *function)
 {
     for (const struct item *item = function->first; item; item = item->next) {
         const struct ref *ref = item->kind == ITEM_INSTRUCTION ? item->ref : nullptr;
@@ -256,7 +256,7 @@ static bool is_portable(const struct function *function)
             return false;
         }
     }
-    return function->first->flags & ITEM_TAKEN;
+    return true;
 }
 
 void decode_routine(struct analysis *analysis, struct routine *routine)
@@ -281,33 +281,7 @@ void decode_routine(struct analysis *analysis, struct routine *routine)
     step->flow = FLOW_STOP;
     step->operands.effect = EFFECT_BARRIER;
     mark_labels(routine);
-    routine->flags |= is_portable(routine->function) ? ROUTINE_PORTABLE : 0;
-}
-
-struct predecessors predecessors_new(const struct routine *routine)
-{
-    uint32_t *start = g_new0(uint32_t, routine->count + 3);
-    for (uint32_t i = 0; i < routine->count; i++) {
-        struct successors next = successors_of(routine, i);
-        for (uint32_t n = 0; n < next.count; n++) {
-            start[successor(&next, n) + 2]++;
-        }
+    if (routine->flags & ROUTINE_TAKEN && is_self_contained(routine->function)) {
+        routine->flags |= ROUTINE_PORTABLE;
     }
-    for (uint32_t i = 2; i < routine->count + 3; i++) {
-        start[i] += start[i - 1];
-    }
-    uint32_t *from = g_new(uint32_t, start[routine->count + 2] + 1);
-    for (uint32_t i = 0; i < routine->count; i++) {
-        struct successors next = successors_of(routine, i);
-        for (uint32_t n = 0; n < next.count; n++) {
-            from[start[successor(&next, n) + 1]++] = i;
-        }
-    }
-    return (struct predecessors){start, from};
-}
-
-void predecessors_free(struct predecessors *predecessors)
-{
-    g_free(predecessors->start);
-    g_free(predecessors->from);
 }

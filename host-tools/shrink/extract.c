@@ -47,13 +47,15 @@ void replace_run(struct outliner *outliner, const struct site *site, unsigned li
 {
     struct text *text = &outliner->text;
     struct step *anchor = &text->steps[site->index];
-    struct function *function = anchor->item->function;
+    struct item *last = anchor->item;
+    struct function *function = last->function;
     uint32_t start = site->index - (63 - __builtin_clzll(site->run));
     // The call takes the line of the run's own call, or else that of its first instruction.
-    struct item *call = anchor->flow == FLOW_CALL ? anchor->item : text->steps[start].item;
+    bool keeps_last = anchor->flow == FLOW_CALL;
     for (uint32_t i = start; i < site->index; i++) {
-        call = text->steps[i].item && !(site->run >> (site->index - i) & 1) ? anchor->item : call;
+        keeps_last |= text->steps[i].item && !(site->run >> (site->index - i) & 1);
     }
+    struct item *call = keeps_last || !text->steps[start].item ? last : text->steps[start].item;
     regset read = 0;
     int32_t size = 0;
     for (uint32_t i = start; i <= site->index; i++) {
@@ -77,7 +79,7 @@ void replace_run(struct outliner *outliner, const struct site *site, unsigned li
     anchor->item = call;
     item_set(call, make_jal(link),
              ref_new(outliner->zone->analysis->program, REF_JUMP, body->first));
-    anchor->item->size = call_size;
+    call->size = call_size;
     anchor->flow = link ? FLOW_CALL : FLOW_TAIL;
     anchor->uses = anchor->restores = 0;
     outliner->patterns.shapes[site->index] = UINT32_MAX;

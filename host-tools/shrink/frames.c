@@ -146,25 +146,25 @@ static void emit_class(struct shared *shared, bool restores, unsigned most, cons
                        struct item **entries)
 {
     int32_t area = save_area(most);
-    struct item *moves[MOST_SAVES];
+    struct item *moves[MOST_SAVES + 1] = {}; // by the number of moves from there on
     if (!restores) {
         entries[most] = emit(shared, make_addi(RV_SP, RV_SP, -area), nullptr);
     }
     for (unsigned slot = most; slot-- > 0;) {
         uint32_t word =
             with_memory_offset(slot_access(restores, slot), area - 4 * (int32_t)(slot + 1));
-        moves[slot] = emit(shared, word, nullptr);
+        moves[slot + 1] = emit(shared, word, nullptr);
     }
     if (restores) {
         emit(shared, make_addi(RV_SP, RV_SP, area), nullptr);
     }
     emit(shared, make_jr(restores ? RV_RA : RV_T0), nullptr);
-    for (unsigned count = most; save_area(count) == area; count--) {
+    for (unsigned count = most; count > 0 && save_area(count) == area; count--) {
         if (restores) {
-            entries[count] = moves[count - 1];
+            entries[count] = moves[count];
         } else if (count < most && gains[count] > 0) {
             entries[count] = emit(shared, make_addi(RV_SP, RV_SP, -area), nullptr);
-            emit(shared, make_jal(RV_ZERO), moves[count - 1]);
+            emit(shared, make_jal(RV_ZERO), moves[count]);
         }
     }
 }

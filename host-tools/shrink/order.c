@@ -43,8 +43,10 @@ static void link_function(const struct function *function, GHashTable *numbers,
     uint32_t from = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, function)) - 1;
     for (const struct item *item = function->first; item; item = item->next) {
         const struct item *target = jump_target(item);
-        uint32_t to = target ? GPOINTER_TO_UINT(g_hash_table_lookup(numbers, target->function)) : 0;
-        if (to-- && to != from && rv_rd(item->word) <= RV_RA && !(item->flags & ITEM_PINNED)) {
+        uint32_t number =
+            target ? GPOINTER_TO_UINT(g_hash_table_lookup(numbers, target->function)) : 0;
+        uint32_t to = number - 1;
+        if (number && to != from && rv_rd(item->word) <= RV_RA && !(item->flags & ITEM_PINNED)) {
             struct link link = {from,
                                 to,
                                 (int32_t)(item->address - pieces[from].address),
@@ -79,10 +81,11 @@ void order_functions(struct zone *zone)
     }
     g_autofree uint32_t *order = g_new(uint32_t, count);
     arrange(sizes, count, links, order);
-    g_autofree gpointer *before = g_memdup2(zone->functions->pdata, length * sizeof *before);
-    gpointer *next = zone->functions->pdata;
+    g_autoptr(GPtrArray) before = g_ptr_array_copy(zone->functions, nullptr, nullptr);
+    g_ptr_array_set_size(zone->functions, 0);
     for (uint32_t i = 0; i < count; i++) {
-        next =
-            mempcpy(next, before + pieces[order[i]].first, pieces[order[i]].count * sizeof *next);
+        for (uint32_t n = 0; n < pieces[order[i]].count; n++) {
+            g_ptr_array_add(zone->functions, g_ptr_array_index(before, pieces[order[i]].first + n));
+        }
     }
 }

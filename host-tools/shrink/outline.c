@@ -92,7 +92,7 @@ static struct plan make_plan(struct outliner *outliner, const struct pattern *pa
     if (!anchor || anchor->flow != FLOW_NEXT) {
         return anchor && pattern->rest
                    ? plan_with_link(outliner, pattern, rv_rd(anchor->item->word))
-                   : (struct plan){};
+                   : (struct plan){.pattern = pattern};
     }
     struct plan plan = plan_with_link(outliner, pattern, RV_RA);
     if (outliner->zone->analysis->usable & REG(RV_T0)) {
@@ -140,7 +140,7 @@ static void outline_round(struct outliner *outliner)
         GSequenceIter *top = g_sequence_get_begin_iter(queue);
         struct plan *plan = g_sequence_get(top);
         float promised = plan->gain;
-        *plan = make_plan(outliner, plan->pattern);
+        *plan = make_plan(outliner, g_ptr_array_index(found, plan - plans));
         if (plan->gain <= 0) {
             g_sequence_remove(top);
         } else if (plan->gain < promised) {

@@ -5,9 +5,9 @@ constexpr unsigned FARTHEST = 48; // steps that one new base serves
 
 // A register that stands in for `base` plus `offset`, from one step on.
 struct substitute {
+    struct step *last;
     unsigned base, reg;
     int32_t offset;
-    struct step *last;
     float gain;
 };
 
@@ -38,7 +38,7 @@ static struct substitute weigh(const struct analysis *analysis, struct step *fir
     float gain = -(float)word_size(analysis->program, make_addi(RV_A0, base, offset)) -
                  instruction_price(first->heat);
     for (struct step *step = first; free && step < first + FARTHEST; step++) {
-        struct substitute trial = {base, 31 - __builtin_clz(free), offset, step, gain + 2};
+        struct substitute trial = {step, base, 31 - __builtin_clz(free), offset, gain + 2};
         if (rewritten(analysis->program, step, &trial)) {
             gain = trial.gain;
             best = trial.gain > best.gain ? trial : best;

@@ -131,5 +131,5 @@ void follow_values(struct routine *routine, value_visitor *visit, void *context)
             g_free(solver.labels[i]);
         }
     }
-    g_free(solver.labels);
+    g_free((void *)solver.labels);
 }

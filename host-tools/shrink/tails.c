@@ -50,7 +50,7 @@ static bool merge_at(struct analysis *analysis, struct routine *routine, struct 
             match.gain -= instruction_price(jump->heat);
             best = match.gain > best.gain ? match : best;
         }
-        if (best.gain <= 0) {
+        if (!best.copy || best.gain <= 0) {
             continue;
         }
         FOR_EACH_DISTANCE(distance, best.run & ~1ULL)

@@ -103,8 +103,9 @@ static void link_step(struct builder *builder, uint32_t index)
 static void add_rivals(struct builder *builder, uint32_t a, uint32_t b)
 {
     struct webs *webs = &builder->webs;
-    if (a < FIRST_FREE_WEB || b < FIRST_FREE_WEB) {
-        webs->allowed[MAX(a, b)] &= ~REG(MIN(a, b));
+    uint32_t lower = MIN(a, b);
+    if (lower < FIRST_FREE_WEB) {
+        webs->allowed[MAX(a, b)] &= ~REG(lower);
     } else if (a != b) {
         g_array_append_vals(builder->rivals, (struct pair[]){{a, b}, {b, a}}, 2);
     }

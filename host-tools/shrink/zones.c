@@ -45,7 +45,8 @@ static void visit_area(struct zone *zone, struct area *area, zone_pass *visit)
         previous = function;
     }
     append_zone(zone, after); // the fence at the area's end
-    memcpy(area->functions->pdata, after->pdata, after->len * sizeof *after->pdata);
+    g_ptr_array_set_size(area->functions, 0);
+    g_ptr_array_extend(area->functions, after, nullptr, nullptr);
 }
 
 void for_each_zone(struct analysis *analysis, zone_pass *visit)
@@ -86,7 +87,10 @@ static void find_ties(const struct function *function, uint32_t *low, uint32_t *
     // The address of the next function may serve as the end of one that is copied.
     bool is_measured = routine && routine->flags & ROUTINE_PORTABLE && routine->next &&
                        routine->next->flags & ROUTINE_TAKEN;
-    if (is_measured || (routine && routine->flags & ROUTINE_RUNS_ON)) {
+    // One that seems to end in a call with no way back might run on into a function that has none.
+    bool may_run_on = routine && routine->steps[routine->count].reached && routine->next &&
+                      !(routine->next->flags & ROUTINE_RETURNS);
+    if (is_measured || may_run_on || (routine && routine->flags & ROUTINE_RUNS_ON)) {
         *high = routine->next ? routine->next->function->first->address : *low + 1;
     }
     for (const struct item *item = function->first; routine && item; item = item->next) {

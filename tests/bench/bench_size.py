@@ -1,4 +1,4 @@
-"""Code size and executed instructions on the corpus, beside recompiling for C. Draws docs/size.svg."""
+"""Code size and executed instructions on the corpus, beside recompiling. Draws docs/size.svg."""
 
 import resource
 import statistics
