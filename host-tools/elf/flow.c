@@ -97,8 +97,8 @@ static void walk(struct survey *survey, struct code *code, uint32_t address, uin
             else if (opcode == RV_AUIPC)
                 mark_bare_auipc(survey, code, address);
         }
-        if (opcode == RV_SYSTEM && sets_trap_vector(own.word) && !(*marks & MARK_TRACED))
-            survey->blind_vector = true;
+        if (opcode == RV_SYSTEM)
+            note_trap_setup(survey, code, address, own.word);
         address += own.size;
         if (!runs_on(own.word))
             return;

@@ -92,7 +92,7 @@ static void keep_entry_aligned(struct sweep *sweep)
     if (sweep->traps_back)
         keep_roundness(survey, code, start, MAX(code->log, HANDLER_LOG));
     else if (!sweep->returns || !(marks & MARK_FUNCTION) || survey->blind_vector ||
-             (!code->relaxable && MIN(code->log, roundness(start)) > 2))
+             (!is_shifted(code, start) && MIN(code->log, roundness(start)) > 2))
         keep_roundness(survey, code, start, MAX(code->log, 2));
 }
 
@@ -181,7 +181,7 @@ static void note_system(struct sweep *sweep, uint32_t address, uint32_t word)
         decode(survey, code, address + 4).word == SEMIHOSTING_AFTER) {
         freeze(survey, code, address - 4, address + 8, "it is a semihosting call");
         // It stays within the smallest aligned block that holds it, and so within a page.
-        unsigned log = code->relaxable ? 0 : g_bit_storage((address - 4) ^ (address + 7));
+        unsigned log = is_shifted(code, address) ? 0 : g_bit_storage((address - 4) ^ (address + 7));
         keep_alignment(survey, code, address - 4, CLAMP(log, 4, PAGE_LOG));
     }
 }
@@ -211,7 +211,7 @@ static void visit_instruction(struct sweep *sweep, uint32_t address, struct deco
     if (!(*marks & MARK_REACHED) && !is_fill) {
         sweep->has_unreached = true;
         note_unreferenced(sweep, address, own.size);
-        if (!(*marks & (MARK_ENTERED | MARK_MAPPED_CODE)) && !code->relaxable)
+        if (!(*marks & (MARK_ENTERED | MARK_MAPPED_CODE)) && !is_shifted(code, address))
             keep_alignment(sweep->survey, code, address, MIN(2, code->log));
     } else if (*marks & (MARK_MAPPED_DATA | MARK_DATA)) {
         freeze(sweep->survey, code, address, address + own.size, "it was written as data");

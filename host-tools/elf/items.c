@@ -64,7 +64,7 @@ static struct alignment alignment_for(const struct cutter *cutter, uint32_t addr
     if (log == ALIGN_FIXED)
         return align;
     align.skew %= 1U << log;
-    if (code->relaxable)
+    if (is_shifted(code, address))
         align.skew = old_size > 0 ? 0 : align.skew % 4;
     if (cutter->survey->expanding && *marks_at(code, address) & MARK_START) {
         align.log = MAX(log, 2);

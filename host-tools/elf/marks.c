@@ -41,6 +41,7 @@ static void add_code(struct survey *survey, uint32_t index)
     *code = (struct code){
         .section = section,
         .index = index,
+        .first_reserve = UINT32_MAX,
         .start = header->sh_addr,
         .end = header->sh_addr + header->sh_size,
         .marks = program_alloc(survey->program, ((size_t)header->sh_size + 1) * sizeof(uint32_t)),
@@ -50,6 +51,8 @@ static void add_code(struct survey *survey, uint32_t index)
     for (uint32_t i = 0; i < section->relocation_count && !survey->image->executable; i++) {
         uint32_t type = section->relocations[i].type;
         code->relaxable |= type == R_RISCV_RELAX || type == R_RISCV_ALIGN;
+        if (type == R_RISCV_ALIGN)
+            code->first_reserve = MIN(code->first_reserve, section->relocations[i].address);
     }
 }
 
@@ -152,8 +155,7 @@ static void keep_range(struct survey *survey, struct code *code, uint32_t start,
 {
     freeze(survey, code, start, end, KEPT);
     paint(code, start, end - start, MARK_KEPT);
-    unsigned log = code->relaxable ? MIN(code->log, 2) : code->log;
-    keep_alignment(survey, code, start, MIN(roundness(start), log));
+    keep_roundness(survey, code, start, code->log);
 }
 
 // A symbol with no size reaches to the next function.

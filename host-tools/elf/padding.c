@@ -1,5 +1,6 @@
 // Finds padding, and works out the alignment that it and the data among code stand for.
 #include "elf/survey.h"
+#include "rvc/usage.h"
 
 #define ANY_USE                                                                             \
     (MARK_FUNCTION | MARK_GLOBAL | MARK_LABEL | MARK_TAKEN | MARK_JUMPED | MARK_RELOCATED | \
@@ -82,7 +83,7 @@ static unsigned gap_meaning(const struct survey *survey, const struct code *code
                      : gap >= 1U << code->log ? gap >= SMALL_GAP
                                               : gap >= SMALL_GAP && log >= (offset <= PAGE_SIZE ? 4 : 6);
     if (!survey->image->executable)
-        return gap < SMALL_GAP && code->relaxable ? 0 : ALIGN_FIXED;
+        return gap < SMALL_GAP && is_shifted(code, end) ? 0 : ALIGN_FIXED;
     // Where the code must grow, a boundary other than the section's first is taken as alignment.
     if (gap < 1U << log && (gap < ALIGNMENT_GAP || (survey->expanding && offset > 1U << log)))
         return log;
@@ -109,15 +110,26 @@ static uint32_t take_nops(struct survey *survey, struct code *code, uint32_t sta
     return end;
 }
 
+// Or other padding. Zeros that anything else runs into are there to trap.
+static bool follows_call(const struct survey *survey, const struct code *code, uint32_t address)
+{
+    if (*marks_at(code, address - 1) & MARK_PADDING)
+        return true;
+    while (address > code->start && *marks_at(code, --address) & MARK_INSIDE) {
+    }
+    uint32_t word = decode(survey, code, address).word;
+    return rv_is_wide(word) && (rv_is_call(word) || word == RV_NOP || word == RV_EBREAK);
+}
+
 uint32_t take_padding(struct survey *survey, struct code *code, uint32_t start)
 {
     uint32_t marks = *marks_at(code, start), end = start;
     if (marks & ANY_USE & ~MARK_JUMPED || start == code->start)
         return start;
     if (code->section->data[start - code->start] != 0)
-        return marks & MARK_MAPPED_DATA || code->relaxable ? start : take_nops(survey, code, start);
+        return marks & MARK_MAPPED_DATA || is_shifted(code, start) ? start : take_nops(survey, code, start);
     if (marks & (MARK_JUMPED | MARK_ODD_RETURN) ||
-        (marks & MARK_ENTERED && marks & MARK_MAPPED_DATA) ||
+        (marks & MARK_ENTERED && (marks & MARK_MAPPED_DATA || !follows_call(survey, code, start))) ||
         !(marks_at(code, start)[-1] & (MARK_INSIDE | MARK_PADDING)))
         return start;
     while (end < code->end && code->section->data[end - code->start] == 0 &&
@@ -128,7 +140,7 @@ uint32_t take_padding(struct survey *survey, struct code *code, uint32_t start)
     unsigned log = gap_meaning(survey, code, start, end);
     if (code->relaxable && end == code->end && end - start < 1U << code->log)
         log = 0;
-    else if (log == 0 || (code->relaxable && log != ALIGN_FIXED))
+    else if (log == 0 || (is_shifted(code, end) && log != ALIGN_FIXED))
         return start;
     make_padding(survey, code, start, end, log);
     if (log == ALIGN_FIXED)
@@ -161,7 +173,7 @@ static void settle_blob(struct survey *survey, struct code *code, uint32_t start
     unsigned log = start == code->start ? code->log : g_bit_storage((start - 1) ^ (end - 1)) - 1;
     bool is_writable = section->header.sh_flags & SHF_WRITE && survey->image->executable;
     log = MIN(MAX(log, 2), is_writable ? MAX(code->log, STACK_LOG) : MAX(code->log, 2));
-    if (code->relaxable && start != code->start)
+    if (is_shifted(code, start))
         log = survey->has_rvc || marks_at(code, start)[-1] & MARK_PADDING ? 0 : 2;
     if (is_writable && survey->ram_stays && section->load_address != section->header.sh_addr)
         log = start == code->start ? log : ALIGN_FIXED;

@@ -22,6 +22,7 @@ static struct ref relocated_ref(const struct lifted *lifted, const struct code *
         .symbol = relocation->symbol,
         .source = position + 1,
         .kind = link->kind == LINK_CALL ? REF_JUMP : link->kind,
+        .wraps = link->kind == REF_LOW && !rv_fits((int32_t)link->target.address, 12),
         .deferred = is_deferred(&lifted->survey, code, relocation, link),
     };
     if (!ref.target.item && !lifted->program->whole)

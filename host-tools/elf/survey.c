@@ -59,7 +59,7 @@ void keep_roundness(struct survey *survey, struct code *code, uint32_t address, 
     // An offset in an object is no rounder than its section, nor than the linker will leave it.
     if (!survey->image->executable)
         most = MIN(most, code->log);
-    if (code->relaxable && address != 0)
+    if (is_shifted(code, address))
         most = MIN(most, survey->has_rvc ? 1 : 2);
     keep_alignment(survey, code, address, MIN(roundness(address), most));
 }
@@ -179,6 +179,7 @@ bool survey_run(struct survey *survey, const struct image *image, struct program
     follow_flow(survey);
     settle_offsets(survey);
     each_code(survey, find_hazards);
+    each_code(survey, keep_faulting_accesses);
     each_code(survey, settle_data);
     mark_kept(survey, keep);
     if (image->executable)

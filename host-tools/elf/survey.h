@@ -66,6 +66,7 @@ struct code {
     uint8_t *alignments; // likewise, as struct alignment's `log`; NULL if there are none
     unsigned log;        // of the section's own alignment
     uint32_t instruction_count, instruction_bytes;
+    uint32_t first_reserve; // in an object: the first R_RISCV_ALIGN; else UINT32_MAX
     bool relaxable;
 };
 
@@ -119,6 +120,8 @@ struct survey {
     bool expanding;
     bool has_rvc;        // the input may hold 16-bit instructions
     bool blind_vector;   // some trap vector is set to an address that could not be followed
+    bool steps_mepc;   // some handler resumes 4 bytes after what trapped
+    bool steps_always; // whatever the cause
     bool ram_stays;      // what is copied to RAM keeps the address that it runs at
     struct code **codes; // by section; NULL where there is no code
     struct link **links; // by section, one for each relocation; NULL where debug_update() rules
@@ -144,6 +147,12 @@ static inline uint32_t *marks_at(const struct code *code, uint32_t address)
 static inline unsigned alignment_at(const struct code *code, uint32_t address)
 {
     return code->alignments ? code->alignments[address - code->start] : 0;
+}
+
+// Past the room that an object reserves for alignment, an offset says nothing of the address.
+static inline bool is_shifted(const struct code *code, uint32_t address)
+{
+    return address > code->first_reserve;
 }
 
 // As in nearly all that a compiler makes.
@@ -283,6 +292,11 @@ void mark_declared_padding(struct survey *survey, struct code *code);
 uint32_t take_padding(struct survey *survey, struct code *code, uint32_t address);
 void settle_data(struct survey *survey, struct code *code);
 void settle_alignments(struct survey *survey, struct code *code);
+
+// ---- traps.c ----
+
+void note_trap_setup(struct survey *survey, const struct code *code, uint32_t address, uint32_t word);
+void keep_faulting_accesses(struct survey *survey, struct code *code);
 
 // ---- hazards.c ----
 

@@ -5,6 +5,7 @@
 // A script's words come soon after a symbol or the start of their section, or just before its end.
 #define SCRIPT_REACH 256U
 #define QUIET_LOG 5
+#define LEAST_TELLING 1024U // smaller numbers are equal too often by chance
 
 #define MAY_HOLD_ADDRESS "a word with no relocation may hold this address"
 #define MAY_HOLD_SIZE "a word with no relocation may hold the size of what ends here"
@@ -22,6 +23,7 @@ struct search {
     uint32_t index;
     uint8_t *owners; // for each byte
     GArray *starts;
+    unsigned named_sizes; // the first of survey->differences are those of symbols
     GHashTable *named; // the addresses of symbols in data
 };
 
@@ -150,6 +152,13 @@ static bool prove(struct search *search, uint32_t address, uint32_t value, struc
     for (unsigned i = 0; i < G_N_ELEMENTS(steps); i++)
         if (neighbour(search, address, steps[i], &other) && proves_address(survey, value, other))
             return boundary_at(survey, value, spot);
+    // A script that works out a size under a name means that size, where it writes the number.
+    for (unsigned i = 0; i < search->named_sizes; i++) {
+        const struct difference *span = &g_array_index(survey->differences, struct difference, i);
+        *spot = spot_at(size_section(survey, i), value);
+        if (value >= LEAST_TELLING && value == (span->end.address - span->start.address) >> span->shift)
+            return true;
+    }
     return false;
 }
 
@@ -199,6 +208,7 @@ void find_bare_words(struct survey *survey)
     const struct image *image = survey->image;
     g_autoptr(GPtrArray) symbols = g_ptr_array_new();
     g_autoptr(GArray) starts = span_starts(survey);
+    unsigned named_sizes = survey->differences->len;
     g_autoptr(GHashTable) named = g_hash_table_new(nullptr, nullptr);
     for (uint32_t i = 1; i < image->symbols->len; i++) {
         struct symbol *symbol = image_symbol(image, i);
@@ -216,7 +226,7 @@ void find_bare_words(struct survey *survey)
     g_ptr_array_add(symbols, nullptr);
     const struct symbol **next = (const struct symbol **)symbols->pdata;
     for (uint32_t i = 1; i < image->section_count; i++) {
-        struct search search = {survey, &image->sections[i], i, nullptr, starts, named};
+        struct search search = {survey, &image->sections[i], i, nullptr, starts, named_sizes, named};
         unsigned count = 0;
         while (next[count] && next[count]->section == i)
             count++;

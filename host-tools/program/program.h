@@ -35,6 +35,7 @@ struct ref {
     uint32_t source; // the format's own: 1 + the index of the relocation that it came from, or 0
     uint8_t kind;
     uint8_t scratch; // a jump may overwrite this register to reach past 1 MiB; RV_ZERO if none
+    bool wraps; // a REF_LOW from x0 that is not meant to be the whole address
     bool deferred;   // in an object: the linker fills it in, and the instruction keeps its size
 };
 
