@@ -2,6 +2,7 @@
 
 #define WORD_LOG 2
 #define STACK_LOG 4
+#define FILL_LOG 6
 #define ROUND_LOG 8
 #define PAGE_LOG 12
 #define SCRIPT_GAP 16U
@@ -87,10 +88,11 @@ static bool ram_should_stay(const struct survey *survey)
 
 static bool ends_in_fill(const struct survey *survey, const struct extent *extent)
 {
-    static const uint8_t zeros[SCRIPT_GAP];
     const struct section *section = &survey->image->sections[extent->section];
-    return section->data && extent->size >= sizeof zeros &&
-           memcmp(section->data + extent->size - sizeof zeros, zeros, sizeof zeros) == 0;
+    if (!section->data || extent->size < SCRIPT_GAP)
+        return false;
+    const uint8_t *tail = section->data + extent->size - SCRIPT_GAP;
+    return memcmp(tail, tail + 4, SCRIPT_GAP - 4) == 0;
 }
 
 static void link_extent(struct survey *survey, struct extent *extent, struct extent *before,
@@ -110,12 +112,15 @@ static void link_extent(struct survey *survey, struct extent *extent, struct ext
     if (extent->start < before->reach && !extent->follows)
         keep_address(survey, extent_spot(survey, before, before->start),
                      "another section shares its addresses", nullptr);
-    bool could_be_chance =
-        extent->start == before->reach && !(solid && ends_in_fill(survey, solid));
-    if (roundness(extent->start) >= PAGE_LOG && extent->size > 0 &&
-        section->header.sh_addralign < 1U << PAGE_LOG && !(survey->expanding && could_be_chance))
+    // Fill up to a round address is a script's alignment, or all the room up to a fixed address.
+    unsigned log = roundness(extent->start);
+    if (log < FILL_LOG || extent->size == 0 || !solid || !ends_in_fill(survey, solid))
+        return;
+    if (log < PAGE_LOG || section->header.sh_addralign >= 1U << PAGE_LOG || survey->expanding)
+        extent->log = MAX(extent->log, log);
+    else
         keep_address(survey, extent_spot(survey, extent, extent->start),
-                     "it is so round that it may have been chosen", nullptr);
+                     "the fill before it shows that it was placed there", nullptr);
 }
 
 void find_extents(struct survey *survey)

@@ -81,6 +81,10 @@ static void walk(struct survey *survey, struct code *code, uint32_t address, uin
         if (!(*marks & MARK_START) && (own.word == RV_NOP || is_fill) &&
             take_padding(survey, code, address) != address)
             continue;
+        // A whole word of zeros is one thing to a handler that steps over it.
+        if (own.size == 2 && own.word == RV_UNIMP && !(*marks & MARK_START) && code->end - address >= 4 &&
+            section_word(code->section, address) == 0 && !(marks[2] & (ANY_LABEL | MARK_JUMPED)))
+            return;
         bool is_new = !(*marks & MARK_START);
         code->instruction_count += is_new;
         code->instruction_bytes += is_new ? own.size : 0;

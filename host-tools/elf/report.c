@@ -146,14 +146,23 @@ const char *notes)
             continue;
         report->old_code += area->old_size;
         report->new_code += area->size;
+        struct saving shared = {};
         for (unsigned j = 0; report->savings && j < area->functions->len; j++) {
             const struct function *function = area_function(area, j);
             struct saving saving = {nullptr, function->old_size, function_size(function)};
+            if (function->flags & FUNCTION_ADDED) {
+                shared.new_size += saving.new_size;
+                continue;
+            }
             if (saving.old_size == saving.new_size && !(function->name && saving.old_size > 0 &&
                                                         function->first->kind == ITEM_INSTRUCTION))
                 continue;
             saving.name = function_name(report, function);
             g_array_append_val(report->savings, saving);
+        }
+        if (shared.new_size > 0) {
+            shared.name = g_strdup_printf("(code that the passes share in %s)", area->name);
+            g_array_append_val(report->savings, shared);
         }
     }
     add_findings(report, lifted);
