@@ -86,22 +86,29 @@ def attempt(job):
                 path.unlink()
 
 
-def main(kind, first=0, count=0):
-    """For csmith, goes on until `count` programs have really run."""
-    tally = {"agreed": 0, "failed": 0, "never ended": 0}
+def corpus_batches(_tally):
+    """Each batch has every program, so that a run that is cut short has still covered them all."""
+    for turn in range(len(BUILDS)):
+        yield [(check_program, name, BUILDS[(turn + 7 * index) % len(BUILDS)])
+               for index, name in enumerate(corpus.PROGRAMS)]
+
+
+def csmith_batches(tally, first, count):
+    """Goes on until `count` programs have really run."""
     seeds = itertools.count(int(first))
-    jobs = [(check_program, *job) for job in itertools.product(corpus.PROGRAMS, BUILDS)]
+    while left := int(count) - tally["agreed"] - tally["failed"]:
+        yield [(check_csmith, next(seeds)) for _ in range(min(left, 100))]
+
+
+def main(kind, *arguments):
+    tally = {"agreed": 0, "failed": 0, "never ended": 0}
+    batches = {"corpus": corpus_batches, "csmith": csmith_batches}[kind]
     with ProcessPoolExecutor(int(os.environ.get("JOBS") or os.cpu_count())) as pool:
-        while True:
-            if kind == "csmith":
-                left = int(count) - tally["agreed"] - tally["failed"]
-                jobs = [(check_csmith, next(seeds)) for _ in range(min(left, 100))]
-            if not jobs:
-                return tally["failed"] > 0
+        for jobs in batches(tally, *arguments):
             for outcome in pool.map(attempt, jobs):
                 tally[outcome] += 1
             print(", ".join(f"{number} {outcome}" for outcome, number in tally.items()), flush=True)
-            jobs = []
+    return tally["failed"] > 0
 
 
 if __name__ == "__main__":
