@@ -104,8 +104,8 @@ static bool has_added_functions(const struct address_map *map)
 static void update_frames(struct job *job, GString *notes)
 {
     uint32_t section = dwarf_section(job->before, "frame");
-    // Where .eh_frame describes all the old functions, it has no room for the new ones.
-    if (!section && dwarf_section(job->before, "info") && has_added_functions(job->map)) {
+    bool wanted = job->before->executable || dwarf_section(job->before, "info");
+    if (!section && wanted && has_added_functions(job->map)) {
         section = image_add_section(job->after, ".debug_frame", SHT_PROGBITS);
     }
     job->failed = false;
@@ -138,6 +138,7 @@ bool debug_update(const struct image *before, struct image *after, const struct 
     }
     job.old_places = places_open(before);
     job.new_places = places_open(after);
+    job.described = g_hash_table_new(nullptr, nullptr);
     moves_open(&job);
     labels_open(&job);
 
@@ -151,6 +152,7 @@ bool debug_update(const struct image *before, struct image *after, const struct 
 
     labels_close(&job);
     moves_close(&job);
+    g_hash_table_unref(job.described);
     places_close(&job.old_places);
     places_close(&job.new_places);
     return unwinds;

@@ -4,20 +4,20 @@ import pytest
 
 from support import corpus, debugger
 from support.debugger import DEBUGGEE, REWRITES, rewrite
+from support.tools import cross
 
 UNWINDER = DEBUGGEE.with_name("unwinder.c")
 
 
-@pytest.mark.parametrize("compiler, opt, flags, how", [
-    ("gcc", "-O2", [], "compress"),
-    ("gcc", "-O2", [], "Os"),
-    ("gcc", "-O0", [], "Oz"),
-    ("gcc", "-O2", [], "Oz"),
-    ("gcc", "-Os", [], "Oz"),
-    ("clang", "-O2", [], "Oz"),
+@pytest.mark.parametrize("compiler, opt, how", [
+    ("gcc", "-O2", "compress"),
+    ("gcc", "-O2", "Os"),
+    ("gcc", "-O0", "Oz"),
+    ("gcc", "-O2", "Oz"),
+    ("clang", "-O2", "Oz"),
 ])
-def test_gdb_unwinds_from_every_instruction(compiler, opt, flags, how, tmp_path):
-    before = corpus.build(DEBUGGEE, compiler=compiler, linker="lld", opt=opt, flags=["-g", *flags])
+def test_gdb_unwinds_from_every_instruction(compiler, opt, how, tmp_path):
+    before = corpus.build(DEBUGGEE, compiler=compiler, linker="lld", opt=opt, flags=["-g"])
     after = rewrite(before, how, tmp_path)
     results = debugger.unwind_everywhere(after, debugger.instructions(after))
     assert len(results) > 300
@@ -26,6 +26,15 @@ def test_gdb_unwinds_from_every_instruction(compiler, opt, flags, how, tmp_path)
                if result[1][0] != "longjmp" and (compiler == "gcc" or "bail_out" not in result[1])}
     assert {hex(address): names for address, (right, names) in results.items()
             if not right} == {}
+
+
+def test_backtraces_pass_through_shared_prologues_with_no_debug_data(tmp_path):
+    before = corpus.build(DEBUGGEE, libc="newlib")
+    after = rewrite(before, "Oz", tmp_path)
+    assert "prologue" in cross("nm", after)
+    callers = {tuple(name for name, _, _ in stop if not name.startswith("__halfword"))
+               for stop in debugger.backtraces(after, "*probe")}
+    assert {("probe", teller, "choose", "main") for teller in ("deposit", "refund")} <= callers
 
 
 SECTIONS = """

@@ -59,7 +59,11 @@ unsigned debug_frame_update(struct job *job, uint32_t section)
             continue;
         }
         moves_find(job, record->start, record->start.address + record->size, pieces);
-        if (!pieces->len || write_derived(&deriver, &source, record, pieces)) {
+        if (!pieces->len) {
+            continue;
+        }
+        g_hash_table_add(job->described, (void *)piece_at(pieces, 0)->first);
+        if (write_derived(&deriver, &source, record, pieces)) {
             continue;
         }
         bool outdated = false;
@@ -73,7 +77,7 @@ unsigned debug_frame_update(struct job *job, uint32_t section)
         }
         lost += outdated;
     }
-    lost += derive_added(&deriver);
+    lost += derive_rest(&deriver);
     writer_commit_anew(&out);
     return lost;
 }

@@ -197,22 +197,57 @@ bool derive_function(struct deriver *deriver, const struct source *source, const
     return write_fde(deriver, (struct point){old->start.section, start}, end);
 }
 
-unsigned derive_added(struct deriver *deriver)
+static bool always(uint32_t, void *)
+{
+    return true;
+}
+
+static bool write_undescribed(struct deriver *deriver, uint32_t section, const struct span *first,
+                              uint32_t end)
+{
+    struct job *job = deriver->out->job;
+    const struct move *move = moves_at(job, (struct point){section, first->old_address});
+    if (first->flags & SPAN_NEW_FUNCTION || !move || !(move->flags & MOVE_EDITED) ||
+        g_hash_table_contains(job->described, move)) {
+        return true;
+    }
+    flow_solve(flow_of(deriver, section), first->new_address, end, always, nullptr);
+    return write_fde(deriver, (struct point){section, first->new_address}, end);
+}
+
+static bool write_added(struct deriver *deriver, uint32_t section, const struct span *first,
+                        uint32_t end)
+{
+    if (!(first->flags & SPAN_NEW_FUNCTION)) {
+        return true;
+    }
+    flow_solve_added(flow_of(deriver, section));
+    return write_fde(deriver, (struct point){section, first->new_address}, end);
+}
+
+// Returns how many functions `write` failed for.
+static unsigned write_each(struct deriver *deriver, typeof(write_added) *write)
 {
     const struct address_map *maps = deriver->out->job->map;
     unsigned failures = 0;
     for (uint32_t section = 0; section < maps->section_count; section++) {
         const struct section_map *map = &maps->sections[section];
-        for (uint32_t i = 0, first = 0; map->spans && i < map->span_count; i++) {
+        for (uint32_t i = 0, first = 0, end = 0; map->spans && i < map->span_count; i++) {
             const struct span *span = &map->spans[i];
             first = span->flags & SPAN_STARTS_FUNCTION ? i : first;
-            if (span->flags & SPAN_NEW_FUNCTION &&
-                (i + 1 == map->span_count || span[1].flags & SPAN_STARTS_FUNCTION)) {
-                flow_solve_added(flow_of(deriver, section));
-                struct point start = {section, map->spans[first].new_address};
-                failures += !write_fde(deriver, start, span->new_address + span->new_size);
+            if (!(span->flags & SPAN_PADDING) || first == i) {
+                end = span->new_address + span->new_size;
+            }
+            if (i + 1 == map->span_count || span[1].flags & SPAN_STARTS_FUNCTION) {
+                failures += !write(deriver, section, &map->spans[first], end);
             }
         }
     }
     return failures;
+}
+
+unsigned derive_rest(struct deriver *deriver)
+{
+    write_each(deriver, write_undescribed); // a failure loses nothing that was there
+    return write_each(deriver, write_added);
 }

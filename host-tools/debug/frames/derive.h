@@ -20,7 +20,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(deriver_t, deriver_close)
 bool derive_function(struct deriver *deriver, const struct source *source, const struct record *old,
                      uint32_t start, uint32_t end);
 
-// Writes those of the functions that passes added. It comes last. Returns how many it could not.
-unsigned derive_added(struct deriver *deriver);
+// Writes those of added functions, and of edited ones that had none: a debugger could guess the
+// frame of those from a compiler's prologue. It comes last. Returns how many it could not write.
+unsigned derive_rest(struct deriver *deriver);
 
 #endif

@@ -22,6 +22,7 @@ bool unwound_piece(struct job *job, struct point start, uint32_t size, struct pi
         return false;
     }
     *whole = *piece_at(pieces, 0);
+    g_hash_table_add(job->described, (void *)whole->first);
     for (unsigned i = 0; i < pieces->len; i++) {
         const struct piece *piece = piece_at(pieces, i);
         if ((i && piece->new_start != whole->new_end) || piece->first->flags & SPAN_NEW_FRAME) {

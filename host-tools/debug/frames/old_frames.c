@@ -19,6 +19,7 @@ static bool run(const struct frame_operation *operation, struct cfa *cfa, GArray
         cfa->base = operation->operands[0];
         return true;
     case DW_CFA_def_cfa_offset:
+    case DW_CFA_def_cfa_offset_sf: // only whether it is 0 matters
         cfa->offset = operation->operands[0];
         return true;
     case DW_CFA_remember_state:

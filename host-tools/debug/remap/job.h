@@ -13,7 +13,8 @@ struct job {
     struct section_moves *moves; // one for each section of `before`
     struct labels *labels;
     struct places old_places, new_places;
-    int64_t fuel; // bounds the work that data which refers to itself can cause
+    GHashTable *described; // the first move of each function that has an FDE
+    int64_t fuel;          // bounds the work that data which refers to itself can cause
     bool failed;
     struct error problem; // the first since `failed` was cleared
 };
