@@ -32,9 +32,10 @@ def test_backtraces_pass_through_shared_prologues_with_no_debug_data(tmp_path):
     before = corpus.build(DEBUGGEE, libc="newlib")
     after = rewrite(before, "Oz", tmp_path)
     assert "prologue" in cross("nm", after)
-    callers = {tuple(name for name, _, _ in stop if not name.startswith("__halfword"))
-               for stop in debugger.backtraces(after, "*probe")}
-    assert {("probe", teller, "choose", "main") for teller in ("deposit", "refund")} <= callers
+    old, new = ({tuple(name for name, _, _ in stop if not name.startswith("__halfword"))
+                 for stop in debugger.backtraces(elf, "*probe") if stop[-1][0] == "main"}
+                for elf in (before, after))
+    assert len(old) > 8 and old <= new
 
 
 SECTIONS = """

@@ -11,7 +11,10 @@ def _frames():
     frame = gdb.newest_frame()
     while frame:
         yield frame
-        frame = frame.older()
+        try:
+            frame = frame.older()
+        except gdb.error:
+            return
 
 
 def _variables(frame):
