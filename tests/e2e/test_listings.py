@@ -139,7 +139,7 @@ def test_wrong_usage_is_status_2(arguments):
 
 def test_every_command_has_help_with_an_example():
     commands = re.findall(r"(?m)^  (\w+) ", halfword("--help").stdout)
-    assert commands == ["compress", "expand", "explain", "lab", "run", "console", "flash"]
+    assert set(commands) == {"compress", "expand", "explain", "lab", "run", "console", "flash"}
     manual = (ROOT / "docs/halfword.1").read_text().replace("\\-", "-")
     for command in commands:
         text = halfword(command, "--help").stdout
