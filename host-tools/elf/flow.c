@@ -190,6 +190,12 @@ static uint32_t guess(struct survey *survey, struct code *code, uint32_t address
     uint32_t end = take_padding(survey, code, address);
     if (end != address)
         return end;
+    // Zeros that are there to trap, after which a handler may resume.
+    if ((*marks_at(code, address) & (MARK_ENTERED | MARK_TAKEN | MARK_ODD_RETURN | MARK_MAPPED_DATA)) == MARK_ENTERED &&
+        code->end - address >= 4 && section_word(code->section, address) == 0) {
+        *marks_at(code, address + 4) |= MARK_ENTERED;
+        return address + 4;
+    }
     if (looks_like_code(survey, code, &end)) {
         walk(survey, code, address, is_entrance(code, address) ? MARK_REACHED : 0);
         drain(survey);
