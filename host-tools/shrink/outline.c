@@ -26,7 +26,7 @@ static float find_sites(struct outliner *outliner, const struct pattern *pattern
         FOR_EACH_DISTANCE(distance, run)
         {
             bytes += (float)text_size(&outliner->text, index - distance);
-            touched |= distance ? anchor[-distance].uses | anchor[-distance].defs : 0;
+            touched |= distance ? (anchor - distance)->uses | (anchor - distance)->defs : 0;
         }
         float gain = bytes - 4 - instruction_price(anchor->heat) * (is_plain ? 2 : 1);
         if (!(touched & REG(link)) && gain + (link == RV_T0 ? 0 : 2) > 0) {

@@ -20,7 +20,7 @@ static struct match match_tail(const struct step *jump, struct step *end, const 
         FOR_EACH_DISTANCE(distance, sinkable_steps(jump, match.run, false))
         {
             if (match.run == before && !step_shapes_frame(step) &&
-                same_instruction(jump[-distance].item, step->item)) {
+                same_instruction((jump - distance)->item, step->item)) {
                 match.run |= 1ULL << distance;
             }
         }
@@ -55,8 +55,8 @@ static bool merge_at(struct analysis *analysis, struct routine *routine, struct 
         }
         FOR_EACH_DISTANCE(distance, best.run & ~1ULL)
         {
-            item_remove(jump[-distance].item, nullptr);
-            jump[-distance].item = nullptr;
+            item_remove((jump - distance)->item, nullptr);
+            (jump - distance)->item = nullptr;
         }
         item_set(jump->item, jump->item->word,
                  ref_new(analysis->program, REF_JUMP, best.copy->item));
