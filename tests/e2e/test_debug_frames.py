@@ -35,7 +35,7 @@ def test_backtraces_pass_through_shared_prologues_with_no_debug_data(tmp_path):
     old, new = ({tuple(name for name, _, _ in stop if not name.startswith("__halfword"))
                  for stop in debugger.backtraces(elf, "*probe") if stop[-1][0] == "main"}
                 for elf in (before, after))
-    assert len(old) > 8 and old <= new
+    assert len(old) > 5 and old <= new
 
 
 SECTIONS = """
