@@ -40,7 +40,8 @@ static bool is_label_or_boundary(const struct survey *survey, struct spot spot)
            *marks_at(code, spot.anchor) & MARK_LABEL;
 }
 
-static bool span_of_bytes(const struct survey *survey, uint32_t start, uint32_t size, struct difference *span)
+static bool span_of_bytes(const struct survey *survey, uint32_t start, uint32_t size,
+                          struct difference *span)
 {
     if (size == 0 || start + size < start || !landmark_at(survey, start, &span->start) ||
         !landmark_at(survey, start + size, &span->end) ||
@@ -63,7 +64,8 @@ static bool span_of_bytes(const struct survey *survey, uint32_t start, uint32_t 
 bool span_from(const struct survey *survey, uint32_t start, uint32_t size, struct difference *span)
 {
     for (span->shift = 0; span->shift <= 2; span->shift += 2)
-        if (size >> (31 - span->shift) == 0 && span_of_bytes(survey, start, size << span->shift, span))
+        if (size >> (31 - span->shift) == 0 &&
+            span_of_bytes(survey, start, size << span->shift, span))
             return true;
     return false;
 }
@@ -118,5 +120,5 @@ struct spot size_spot(struct survey *survey, struct difference span)
         join.start != survey->codes[join.section]->start)
         g_array_append_val(survey->joins, join);
     return spot_at(size_section(survey, survey->differences->len - 1),
-(span.end.address - span.start.address) >> span.shift);
+                   (span.end.address - span.start.address) >> span.shift);
 }

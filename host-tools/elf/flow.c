@@ -82,8 +82,9 @@ static void walk(struct survey *survey, struct code *code, uint32_t address, uin
             take_padding(survey, code, address) != address)
             continue;
         // A whole word of zeros is one thing to a handler that steps over it.
-        if (own.size == 2 && own.word == RV_UNIMP && !(*marks & MARK_START) && code->end - address >= 4 &&
-            section_word(code->section, address) == 0 && !(marks[2] & (ANY_LABEL | MARK_JUMPED)))
+        if (own.size == 2 && own.word == RV_UNIMP && !(*marks & MARK_START) &&
+            code->end - address >= 4 && section_word(code->section, address) == 0 &&
+            !(marks[2] & (ANY_LABEL | MARK_JUMPED)))
             return;
         bool is_new = !(*marks & MARK_START);
         code->instruction_count += is_new;
@@ -159,7 +160,8 @@ static bool looks_like_code(const struct survey *survey, const struct code *code
     for (;;) {
         uint32_t marks = *marks_at(code, *address);
         if (marks & (MARK_START | MARK_PADDING))
-            return first & MARK_MAPPED_CODE || (is_read ? is_run_into(survey, code, start, *address) : framed);
+            return first & MARK_MAPPED_CODE ||
+                   (is_read ? is_run_into(survey, code, start, *address) : framed);
         if (marks & MARK_RELOCATED)
             return true;
         struct decoded own = decode(survey, code, *address);
@@ -191,7 +193,8 @@ static uint32_t guess(struct survey *survey, struct code *code, uint32_t address
     if (end != address)
         return end;
     // Zeros that are there to trap, after which a handler may resume.
-    if ((*marks_at(code, address) & (MARK_ENTERED | MARK_TAKEN | MARK_ODD_RETURN | MARK_MAPPED_DATA)) == MARK_ENTERED &&
+    if ((*marks_at(code, address) &
+         (MARK_ENTERED | MARK_TAKEN | MARK_ODD_RETURN | MARK_MAPPED_DATA)) == MARK_ENTERED &&
         code->end - address >= 4 && section_word(code->section, address) == 0) {
         *marks_at(code, address + 4) |= MARK_ENTERED;
         return address + 4;

@@ -16,7 +16,7 @@ struct sweep {
 
     uint32_t stretch, seed; // where the stretch starts, and its first seed
     uint32_t entry;         // of the table that the seed may begin: the last one so far
-    struct range run; // two instructions at a computed address
+    struct range run;       // two instructions at a computed address
     uint32_t seed_marks;    // of all its seeds
     bool is_table, is_array, has_trap_return;
 
@@ -43,8 +43,8 @@ static void end_stretch(struct sweep *sweep, uint32_t end)
     uint32_t marks = sweep->seed_marks;
     if (sweep->seed != NOWHERE || sweep->has_trap_return) {
         const char *reason = marks & MARK_COMPUTED ? "an address in it is computed"
-                             : sweep->is_table ? "it is a table of jumps"
-: sweep->is_array ? "it may be an array of functions"
+                             : sweep->is_table     ? "it is a table of jumps"
+                             : sweep->is_array     ? "it may be an array of functions"
                              : marks & MARK_HANDLER || sweep->has_trap_return ? "it handles traps"
                              : marks & MARK_ODD_RETURN ? "the callee uses its return address"
                              : marks & MARK_LOADED     ? "it is read as data"
@@ -159,11 +159,11 @@ static void note_seed(struct sweep *sweep, uint32_t address, struct decoded own)
     // The distances from the base of a table that has relocations follow the code.
     if (marks & MARK_CASE)
         marks &= ~MARK_COMPUTED;
-    if (marks & MARK_COMPUTED && !(marks & MARK_BACKWARD) && runs_on(own.word))
-    {
+    if (marks & MARK_COMPUTED && !(marks & MARK_BACKWARD) && runs_on(own.word)) {
         keep_run(sweep);
         uint32_t next = address + own.size;
-        sweep->run = (struct range){code->index, address, next + decode(sweep->survey, code, next).size};
+        sweep->run =
+            (struct range){code->index, address, next + decode(sweep->survey, code, next).size};
     }
     if (marks & MARK_COMPUTED && marks & MARK_BACKWARD && address - sweep->stretch >= 4)
         keep_stride(sweep->survey, code, address - 4, address);
@@ -198,8 +198,8 @@ static void visit_instruction(struct sweep *sweep, uint32_t address, struct deco
     // Each entry of a table must stay as far from the one before.
     if (!(*marks & MARK_ENTERED) && !is_fill && sweep->seed != NOWHERE &&
         (sweep->is_table || sweep->seed_marks & MARK_COMPUTED || !(*marks & MARK_REACHED)) &&
-        !(sweep->seed_marks & (MARK_ODD_RETURN | MARK_CASE)) && !(*marks & (MARK_CASE | MARK_TAKEN)))
-    {
+        !(sweep->seed_marks & (MARK_ODD_RETURN | MARK_CASE)) &&
+        !(*marks & (MARK_CASE | MARK_TAKEN))) {
         keep_slot(sweep->survey, code, sweep->entry, address);
         if (sweep->run.start == sweep->entry)
             sweep->run = (struct range){};
@@ -246,9 +246,10 @@ static uint32_t visit_data(struct sweep *sweep, uint32_t start)
     if (!(marks & MARK_TAKEN))
         note_unreferenced(sweep, start, end - start);
     // With no mapping symbol to say where the data ends, some of it may be code.
-    sweep->has_hidden_code |=
-        marks & MARK_ENTERED && end - start > 4 &&
-        !(marks & (MARK_MAPPED_DATA | MARK_DATA | MARK_TAKEN)) && !(*marks_at(code, end) & MARK_REACHED && marks & MARK_ODD_RETURN && !(marks & MARK_COMPUTED));
+    sweep->has_hidden_code |= marks & MARK_ENTERED && end - start > 4 &&
+                              !(marks & (MARK_MAPPED_DATA | MARK_DATA | MARK_TAKEN)) &&
+                              !(*marks_at(code, end) & MARK_REACHED && marks & MARK_ODD_RETURN &&
+                                !(marks & MARK_COMPUTED));
     if (marks & MARK_ENTERED)
         *marks_at(code, end) |= MARK_ENTERED;
     sweep->last_word = 0;

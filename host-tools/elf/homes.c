@@ -8,7 +8,8 @@
 #define NEAR_TOP 64U
 #define LARGEST_RESERVE (1U << 24)
 
-static const char *const size_words[] = {"size", "length", "len", "bytes", "words", "used", nullptr};
+static const char *const size_words[] = {"size",  "length", "len",  "bytes",
+                                         "words", "used",   nullptr};
 static const char *const code_words[] = {"text", "code",     "rom",  "flash", "image",
                                          "app",  "firmware", "prog", "fw",    nullptr};
 static const char *const data_words[] = {"data", "bss", "tls", nullptr};
@@ -70,8 +71,10 @@ static bool names_span(const struct survey *survey, const char *name, const GArr
 {
     g_autofree char *subject = subject_of(name);
     for (unsigned i = 0; *subject && i < labels->len; i++) {
-        const struct symbol *label = image_symbol(survey->image, g_array_index(labels, uint32_t, i));
-        if (label->value == span.start.address && label->value != 0 && strcasestr(label->name, subject))
+        const struct symbol *label =
+            image_symbol(survey->image, g_array_index(labels, uint32_t, i));
+        if (label->value == span.start.address && label->value != 0 &&
+            strcasestr(label->name, subject))
             return true;
     }
     const struct extent *first = extent_of(survey, span.start.section);

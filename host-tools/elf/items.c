@@ -126,7 +126,8 @@ static uint32_t add_instruction(struct cutter *cutter, uint32_t address)
         return 0;
     }
     // Expanding pins no more than it must; the distances that matter are checked afterwards.
-    bool is_pinned = cutter->survey->expanding && own.size < 8 ? marks & MARK_KEPT : marks & MARK_FROZEN;
+    bool is_pinned =
+        cutter->survey->expanding && own.size < 8 ? marks & MARK_KEPT : marks & MARK_FROZEN;
     if (is_pinned || !rv_is_wide(own.word)) {
         item->flags |= ITEM_PINNED;
         cutter->function->flags |= FUNCTION_OPAQUE;

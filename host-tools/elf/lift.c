@@ -78,8 +78,9 @@ static bool add_areas(struct lifted *lifted, struct error *error)
     }
     for (unsigned i = 0; i < survey->differences->len; i++) {
         const struct difference *span = &g_array_index(survey->differences, struct difference, i);
-        fill_plain_area(lifted->program, add_area(lifted, size_section(survey, i), "a size",
-                                                  (span->end.address - span->start.address) >> span->shift, 0));
+        fill_plain_area(lifted->program,
+                        add_area(lifted, size_section(survey, i), "a size",
+                                 (span->end.address - span->start.address) >> span->shift, 0));
     }
     return true;
 }

@@ -159,7 +159,8 @@ static bool holds_its_value(const struct survey *survey, const struct section *s
     if (!section->data || offset >= section->header.sh_size ||
         !field_size(field, section->data + offset, section->header.sh_size - offset))
         return false;
-    for (uint32_t i = position ? position - 1 : 0; i <= position + 1 && i < section->relocation_count; i++) {
+    for (uint32_t i = position ? position - 1 : 0;
+         i <= position + 1 && i < section->relocation_count; i++) {
         const struct relocation *part = &section->relocations[i];
         unsigned action = relocation_field(part->type).action;
         bool is_partner = (action == FIELD_SUBTRACT) != (field.action == FIELD_SUBTRACT) &&

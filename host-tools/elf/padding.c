@@ -80,8 +80,9 @@ static unsigned gap_meaning(const struct survey *survey, const struct code *code
         return MIN(log, code->log);
     // An assembler rounds a section's size up to its alignment, and relaxing then shifts that fill.
     bool is_chosen = offset <= HEADER_SIZE ? gap >= SMALL_GAP || log >= 2
-                     : gap >= 1U << code->log ? gap >= SMALL_GAP
-                                              : gap >= SMALL_GAP && log >= (offset <= PAGE_SIZE ? 4 : 6);
+                     : gap >= 1U << code->log
+                         ? gap >= SMALL_GAP
+                         : gap >= SMALL_GAP && log >= (offset <= PAGE_SIZE ? 4 : 6);
     if (!survey->image->executable)
         return gap < SMALL_GAP && is_shifted(code, end) ? 0 : ALIGN_FIXED;
     // Where the code must grow, a boundary other than the section's first is taken as alignment.
@@ -127,9 +128,11 @@ uint32_t take_padding(struct survey *survey, struct code *code, uint32_t start)
     if (marks & ANY_USE & ~MARK_JUMPED || start == code->start)
         return start;
     if (code->section->data[start - code->start] != 0)
-        return marks & MARK_MAPPED_DATA || is_shifted(code, start) ? start : take_nops(survey, code, start);
+        return marks & MARK_MAPPED_DATA || is_shifted(code, start) ? start
+                                                                   : take_nops(survey, code, start);
     if (marks & (MARK_JUMPED | MARK_ODD_RETURN) ||
-        (marks & MARK_ENTERED && (marks & MARK_MAPPED_DATA || !follows_call(survey, code, start))) ||
+        (marks & MARK_ENTERED &&
+         (marks & MARK_MAPPED_DATA || !follows_call(survey, code, start))) ||
         !(marks_at(code, start)[-1] & (MARK_INSIDE | MARK_PADDING)))
         return start;
     while (end < code->end && code->section->data[end - code->start] == 0 &&
@@ -194,7 +197,8 @@ static void settle_blob(struct survey *survey, struct code *code, uint32_t start
 void settle_data(struct survey *survey, struct code *code)
 {
     constexpr uint32_t other = MARK_START | MARK_INSIDE | MARK_PADDING;
-    for (uint32_t address = code->start; !is_all_instructions(code) && address < code->end; address++) {
+    for (uint32_t address = code->start; !is_all_instructions(code) && address < code->end;
+         address++) {
         uint32_t start = address;
         while (address < code->end && !(*marks_at(code, address) & other))
             address++;
@@ -226,8 +230,9 @@ void settle_alignments(struct survey *survey, struct code *code)
         bool is_data = offset < size && !(marks & (MARK_START | MARK_PADDING));
         bool is_padded = before & MARK_PADDING, follows_code = before & MARK_INSIDE;
         bool grows = survey->expanding && follows_code && code->marks[offset - 2] & MARK_START;
-        bool keeps_distance = !survey->expanding ? !(is_padded && code->relaxable)
-                                                 : !grows && !is_padded && (code->start + offset) % 4 == 0;
+        bool keeps_distance = !survey->expanding
+                                  ? !(is_padded && code->relaxable)
+                                  : !grows && !is_padded && (code->start + offset) % 4 == 0;
         bool hoists = marks & MARK_INSIDE || (is_data && !is_padded && !follows_code) ||
                       (marks & MARK_GLUED && keeps_distance);
         if (!hoists && is_data && follows_code && marks & MARK_ENTERED)

@@ -77,7 +77,8 @@ static void place_areas(struct program *, void *context)
     for (unsigned i = 0; i < survey->differences->len; i++) {
         const struct difference *span = &g_array_index(survey->differences, struct difference, i);
         lifted->areas[size_section(survey, i)]->address =
-            (present_address(lifted, span->end) - present_address(lifted, span->start)) >> span->shift;
+            (present_address(lifted, span->end) - present_address(lifted, span->start)) >>
+            span->shift;
     }
 }
 

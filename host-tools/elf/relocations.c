@@ -38,7 +38,7 @@ static void add_aimed(struct writer *writer, uint32_t address, uint32_t type, ui
     // A linker that relaxes moves symbols, and leaves addends as they are.
     bool is_stale = item && item->function->area->relaxable && named->value != item->address &&
                     named->bind == STB_LOCAL &&
-(item->kind != ITEM_DATA || named->value - item->address > item->word);
+                    (item->kind != ITEM_DATA || named->value - item->address > item->word);
     if (named->dropped || is_stale || (item && symbol == 0)) {
         bool in_section =
             item && item->function->area->index < writer->lifted->survey.image->section_count;
@@ -220,7 +220,7 @@ static bool add_for_data(struct writer *writer, struct error *error)
         bool is_remark = own->type == R_RISCV_RELAX || own->type == R_RISCV_ALIGN ||
                          (own->type == R_RISCV_NONE && lifted->program->whole);
         if (links[i].kind < LINK_DATA || links[i].kind == LINK_STALE ||
- (is_remark && (lifted->survey.codes[writer->index] || lifted->program->whole)))
+            (is_remark && (lifted->survey.codes[writer->index] || lifted->program->whole)))
             continue;
         uint32_t address = new_address(place_of(lifted, spot_at(writer->index, own->address)));
         bool fits = true;

@@ -137,7 +137,7 @@ void report_add_done(struct report *report, const struct image *image)
 }
 
 void report_add(struct report *report, const struct lifted *lifted, const struct image *after,
-const char *notes)
+                const char *notes)
 {
     add_images(report, lifted->survey.image, after);
     for (unsigned i = 0; i < lifted->program->areas->len; i++) {

@@ -19,7 +19,7 @@ struct report {
 struct report report_new(bool detailed);
 void report_free(struct report *report);
 void report_add(struct report *report, const struct lifted *lifted, const struct image *after,
-const char *notes);
+                const char *notes);
 
 // For a file that this same rewrite made.
 void report_add_done(struct report *report, const struct image *image);

@@ -120,8 +120,8 @@ struct survey {
     bool expanding;
     bool has_rvc;        // the input may hold 16-bit instructions
     bool blind_vector;   // some trap vector is set to an address that could not be followed
-    bool steps_mepc;   // some handler resumes 4 bytes after what trapped
-    bool steps_always; // whatever the cause
+    bool steps_mepc;     // some handler resumes 4 bytes after what trapped
+    bool steps_always;   // whatever the cause
     bool ram_stays;      // what is copied to RAM keeps the address that it runs at
     struct code **codes; // by section; NULL where there is no code
     struct link **links; // by section, one for each relocation; NULL where debug_update() rules
@@ -133,8 +133,8 @@ struct survey {
     GArray *differences;       // struct difference
     GArray *patches;           // struct patch
     GArray *findings;          // struct finding
-    GArray *strides; // struct stride
-    GArray *joins;   // struct range: the functions in it stay together
+    GArray *strides;           // struct stride
+    GArray *joins;             // struct range: the functions in it stay together
     GArray *tables, *covered, *landings; // from debug_survey()
     GArray *pending;                     // struct range: where control is yet to be followed from
 };
@@ -295,7 +295,8 @@ void settle_alignments(struct survey *survey, struct code *code);
 
 // ---- traps.c ----
 
-void note_trap_setup(struct survey *survey, const struct code *code, uint32_t address, uint32_t word);
+void note_trap_setup(struct survey *survey, const struct code *code, uint32_t address,
+                     uint32_t word);
 void keep_faulting_accesses(struct survey *survey, struct code *code);
 
 // ---- hazards.c ----

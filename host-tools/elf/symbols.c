@@ -90,7 +90,8 @@ static void add_symbols(struct image *after, const struct code *code, const stru
             image_symbol(after, index)->size = function_size(function);
         }
         bool is_mixed = function->flags & FUNCTION_OPAQUE;
-        for (const struct item *item = function->first; item; item = is_mixed ? item->next : nullptr) {
+        for (const struct item *item = function->first; item;
+             item = is_mixed ? item->next : nullptr) {
             char wanted = is_written_as_code(code, item) ? 'x' : 'd';
             if (item->flags & ITEM_MAPPED)
                 state = 'x';

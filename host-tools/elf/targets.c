@@ -20,7 +20,8 @@ static void mark_taken(struct survey *survey, struct spot target, bool by_functi
     // The low bits of a trap vector hold its mode, and those of other pointers may hold a tag.
     if (target.address - target.anchor == 1 || target.address - target.anchor == 3)
         keep_roundness(survey, code, target.anchor, MAX(code->log, HANDLER_LOG));
-    if (!by_function_name || target.address != target.anchor || MIN(roundness(target.anchor), code->log) > 2)
+    if (!by_function_name || target.address != target.anchor ||
+        MIN(roundness(target.anchor), code->log) > 2)
         keep_roundness(survey, code, target.anchor, MAX(code->log, 2));
 }
 
@@ -33,7 +34,8 @@ static void keep_offsets(struct survey *survey, struct code *code, uint32_t base
     keep_stride(survey, code, base, base + (uint32_t)usage->resume);
 }
 
-static void apply_usage(struct survey *survey, struct spot target, const struct usage *usage, bool is_boundary)
+static void apply_usage(struct survey *survey, struct spot target, const struct usage *usage,
+                        bool is_boundary)
 {
     struct code *code = code_of(survey, target);
     uint32_t *marks = marks_at(code, target.anchor);
@@ -140,7 +142,8 @@ void mark_bare_auipc(struct survey *survey, struct code *code, uint32_t address)
 {
     static const char reason[] = "an auipc with no relocation counts from here";
     uint32_t word = section_word(code->section, address), *marks = marks_at(code, address);
-    if ((*marks & MARK_REACHED || survey->expanding) && completes(survey, code, address + 4, rv_rd(word))) {
+    if ((*marks & MARK_REACHED || survey->expanding) &&
+        completes(survey, code, address + 4, rv_rd(word))) {
         struct spot target = pair_target(survey, code, address);
         if (survey->image->executable || target.section == code->index) {
             *marks |= MARK_PAIRED;

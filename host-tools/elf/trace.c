@@ -216,7 +216,8 @@ struct usage trace(struct survey *survey, struct code *code, uint32_t from, unsi
     struct tracer tracer;
     tracer.survey = survey;
     tracer.usage = (struct usage){};
-    tracer.forks[0] = (struct path){.code = code, .address = from, .holders = BIT(reg) & ~BIT(RV_ZERO)};
+    tracer.forks[0] =
+        (struct path){.code = code, .address = from, .holders = BIT(reg) & ~BIT(RV_ZERO)};
     tracer.fork_count = 1;
     tracer.seen_count = 0;
     for (unsigned steps = 0; tracer.fork_count > 0;) {

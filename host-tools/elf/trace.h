@@ -7,12 +7,12 @@
 #define RV_RETURN 0x00008067U
 
 struct usage {
-    int32_t low, high; // the constants that are added to it before it is used
-    int32_t resume;    // the last constant that a jump adds to it
+    int32_t low, high;   // the constants that are added to it before it is used
+    int32_t resume;      // the last constant that a jump adds to it
     struct spot jump_at; // with `jumps_computed`: the jump
-    unsigned reads;    // how many instructions read it
-    bool computed;     // a variable is added to it, or it is rounded
-    bool backward;     // perhaps a negative one
+    unsigned reads;      // how many instructions read it
+    bool computed;       // a variable is added to it, or it is rounded
+    bool backward;       // perhaps a negative one
     bool jumps, jumps_computed;
     bool loaded; // it is the base of a load or store
     bool vector; // it becomes a trap vector

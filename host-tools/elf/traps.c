@@ -68,7 +68,8 @@ void keep_faulting_accesses(struct survey *survey, struct code *code)
             continue;
         struct decoded own = decode(survey, code, address);
         suspect |= sets_trap_vector(own.word);
-        if (is_access(own.word) && own.size == 4 && rvc_compress(own.word, survey->program->mode) != own.word &&
+        if (is_access(own.word) && own.size == 4 &&
+            rvc_compress(own.word, survey->program->mode) != own.word &&
             (suspect || (survey->steps_always && constants >> rv_rs1(own.word) & 1)))
             freeze(survey, code, address, address + 4, "a handler may step over it by adding 4");
         uint32_t result = rv_writes(own.word, rv_rd(own.word)) ? 1U << rv_rd(own.word) : 0;

@@ -24,7 +24,7 @@ struct search {
     uint8_t *owners; // for each byte
     GArray *starts;
     unsigned named_sizes; // the first of survey->differences are those of symbols
-    GHashTable *named; // the addresses of symbols in data
+    GHashTable *named;    // the addresses of symbols in data
 };
 
 static void set_owner(struct search *search, uint32_t address, uint32_t size, enum owner owner)
@@ -54,7 +54,8 @@ static void note_alignment(struct search *search, const struct symbol *symbol, u
     if (!extent->has_code && symbol->type == STT_NOTYPE && symbol->bind != STB_LOCAL &&
         log >= QUIET_LOG && symbol->value >= claimed + 8 &&
         section_spans(search->section, symbol->value) &&
-        (!search->section->data || (section_word(search->section, symbol->value - 4) == 0 && section_word(search->section, symbol->value - 8) == 0)))
+        (!search->section->data || (section_word(search->section, symbol->value - 4) == 0 &&
+                                    section_word(search->section, symbol->value - 8) == 0)))
         extent->log = MAX(extent->log, log);
 }
 
@@ -106,8 +107,7 @@ static void claim_known(struct search *search)
 static bool neighbour(const struct search *search, uint32_t address, int step, uint32_t *value)
 {
     address += 4 * (uint32_t)step;
-    if (!section_spans(search->section, address) ||
-        !section_spans(search->section, address + 4))
+    if (!section_spans(search->section, address) || !section_spans(search->section, address + 4))
         return false;
     *value = section_word(search->section, address);
     return true;
@@ -156,7 +156,8 @@ static bool prove(struct search *search, uint32_t address, uint32_t value, struc
     for (unsigned i = 0; i < search->named_sizes; i++) {
         const struct difference *span = &g_array_index(survey->differences, struct difference, i);
         *spot = spot_at(size_section(survey, i), value);
-        if (value >= LEAST_TELLING && value == (span->end.address - span->start.address) >> span->shift)
+        if (value >= LEAST_TELLING &&
+            value == (span->end.address - span->start.address) >> span->shift)
             return true;
     }
     return false;
@@ -226,7 +227,8 @@ void find_bare_words(struct survey *survey)
     g_ptr_array_add(symbols, nullptr);
     const struct symbol **next = (const struct symbol **)symbols->pdata;
     for (uint32_t i = 1; i < image->section_count; i++) {
-        struct search search = {survey, &image->sections[i], i, nullptr, starts, named_sizes, named};
+        struct search search = {survey, &image->sections[i], i,    nullptr,
+                                starts, named_sizes,         named};
         unsigned count = 0;
         while (next[count] && next[count]->section == i)
             count++;

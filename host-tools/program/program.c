@@ -79,7 +79,8 @@ struct item *area_item_at(const struct area *area, uint32_t origin)
     if (origin - area->origin < area->old_size) {
         uint32_t guess = (uint64_t)(origin - area->origin) * high / area->old_size, step = 1;
         if (area->items[guess].origin <= origin) {
-            for (low = guess; low + step < high && area->items[low + step].origin <= origin; step *= 2)
+            for (low = guess; low + step < high && area->items[low + step].origin <= origin;
+                 step *= 2)
                 low += step;
             high = MIN(high, low + step);
         } else {

@@ -35,7 +35,7 @@ struct ref {
     uint32_t source; // the format's own: 1 + the index of the relocation that it came from, or 0
     uint8_t kind;
     uint8_t scratch; // a jump may overwrite this register to reach past 1 MiB; RV_ZERO if none
-    bool wraps; // a REF_LOW from x0 that is not meant to be the whole address
+    bool wraps;      // a REF_LOW from x0 that is not meant to be the whole address
     bool deferred;   // in an object: the linker fills it in, and the instruction keeps its size
 };
 
@@ -53,7 +53,7 @@ enum item_flag {
     ITEM_NAMED = 1 << 2,   // a global symbol, or the entry point
     ITEM_WIDE = 1 << 3,    // layout's own: stays 32-bit to fill what would be padding
     ITEM_CHANGED = 1 << 4, // set by item_set(): no longer what stood at `origin`
-    ITEM_MAPPED = 1 << 5, // the format's own
+    ITEM_MAPPED = 1 << 5,  // the format's own
 };
 
 #define ALIGN_FIXED 32 // as a `log`: the address is `skew`

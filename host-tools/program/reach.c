@@ -48,7 +48,8 @@ int32_t item_immediate(const struct program *program, const struct item *item)
     case REF_HIGH:
         return rv_high_part((int32_t)target);
     case REF_LOW:
-        return rv_rs1(item->word) == RV_ZERO && !item->ref->wraps ? (int32_t)target : rv_signed(target, 12);
+        return rv_rs1(item->word) == RV_ZERO && !item->ref->wraps ? (int32_t)target
+                                                                  : rv_signed(target, 12);
     case REF_PC_HIGH:
         return upper_part(item);
     case REF_PC_LOW: {

@@ -56,7 +56,8 @@ static void write_piece(struct row_writer *writer, const struct piece *piece, co
     }
     // Of the rows at one address GDB takes the last statement, which must not be a lost one.
     bool shadowed = false;
-    for (const struct move *move = piece->first; row < end && row->address < piece->old_end; row++) {
+    for (const struct move *move = piece->first; row < end && row->address < piece->old_end;
+         row++) {
         if (move->old_end <= row->address) {
             move = moves_search(move, piece->last, row->address);
             shadowed = false;
