@@ -115,11 +115,26 @@ static void note_method(struct grading *grading)
         grading->marks.flawless = 0;
 }
 
-struct marks grader_grade(struct guest *guest, enum problem problem, uint32_t entry)
+static void list_others(struct trial *trial, const struct lab_request *request)
+{
+    uint32_t *next = trial->others;
+    for (unsigned problem = 0; problem < PROBLEM_COUNT; problem++) {
+        uint32_t other =
+            problem == trial->problem ? request->comparator : request->entries[problem];
+        if (other != 0 && other != trial->entry)
+            *next++ = other;
+    }
+}
+
+struct marks grader_grade(struct guest *guest, const struct lab_request *request,
+                          enum problem problem)
 {
     struct trial *trial = guest->service;
-    *trial = (struct trial){
-        .guest = guest, .problem = problem, .entry = entry, .fib_rate = LEAST_FIB_RATE};
+    *trial = (struct trial){.guest = guest,
+                            .problem = problem,
+                            .entry = request->entries[problem],
+                            .fib_rate = LEAST_FIB_RATE};
+    list_others(trial, request);
     struct grading grading = {.trial = trial, .pristine = image_checksum(guest)};
     for (; trial->index < CASE_COUNT; trial->index++)
         grade_case(&grading);

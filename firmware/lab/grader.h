@@ -5,6 +5,7 @@
 #include "lab/trial.h"
 
 // The guest's `service` has room for a struct trial.
-struct marks grader_grade(struct guest *guest, enum problem problem, uint32_t entry);
+struct marks grader_grade(struct guest *guest, const struct lab_request *request,
+                          enum problem problem);
 
 #endif

@@ -10,8 +10,9 @@
 // From functions.S. Only guests call them.
 extern const char asm_sort_int[], asm_strconcat[], asm_fib[], asm_bsearch[], lab_functions_end[];
 
-static const char *const built_in[PROBLEM_COUNT] = {asm_sort_int, asm_strconcat, asm_fib,
-                                                    asm_bsearch};
+static const struct lab_request built_in = {.entries = {(uint32_t)asm_sort_int,
+                                                        (uint32_t)asm_strconcat, (uint32_t)asm_fib,
+                                                        (uint32_t)asm_bsearch}};
 
 // A guest with nothing loaded, whose program lies in flash.
 static struct guest *create_built_in(void)
@@ -43,9 +44,7 @@ void lab_serve(void)
         session_abandon();
     for (unsigned problem = 0; problem < PROBLEM_COUNT; problem++)
         if (request.tests & 1U << problem)
-            grader_grade(guest, problem,
-                         request.has_submission ? request.entries[problem]
-                                                : (uint32_t)built_in[problem]);
+            grader_grade(guest, request.has_submission ? &request : &built_in, problem);
     guest_release(guest);
 }
 
@@ -92,7 +91,7 @@ void lab_serve_console(const struct typed_line *line)
     for (unsigned problem = 0; problem < PROBLEM_COUNT; problem++) {
         if (!(tests & 1U << problem))
             continue;
-        struct marks marks = grader_grade(guest, problem, (uint32_t)built_in[problem]);
+        struct marks marks = grader_grade(guest, &built_in, problem);
         print_scores(problem_name(problem), score_of(marks.right), score_of(marks.faultless));
         results_only += score_of(marks.right);
         with_faults += score_of(marks.faultless);

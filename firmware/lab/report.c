@@ -31,6 +31,11 @@ void report_finding(struct guest *guest, const struct finding *finding)
     struct finding placed = *finding;
     if (placed.function == 0 && placed.pc == 0)
         placed.function = trial->entry;
+    // What goes wrong in a function that was never meant to run is not that function's fault.
+    const struct check_sightings *sightings = check_sightings(guest);
+    if (sightings->ran_into != 0 && finding->kind < FINDING_FIRST_NOTE)
+        placed = (struct finding){
+            .kind = FINDING_RUNS_ON, .pc = sightings->ran_from, .detail = sightings->ran_into};
     report_event(trial, LAB_FINDING, &placed, sizeof placed, (struct span){0});
 }
 

@@ -137,7 +137,10 @@ static bool run_to_return(struct guest *guest)
 void trial_run(struct trial *trial, bool checked)
 {
     struct guest *guest = trial->guest;
-    struct check_plan plan = {.report = report_finding, .has_result = true, .steps = LEAST_STEPS};
+    struct check_plan plan = {.report = report_finding,
+                              .has_result = true,
+                              .steps = LEAST_STEPS,
+                              .others = trial->others};
     guest_enter(guest, trial->entry, prepare_memory(trial), LEAST_BUDGET);
     pass_arguments(trial, &plan);
     if (checked)
@@ -163,12 +166,13 @@ static void ignore_finding(struct guest *guest, const struct finding *finding)
 
 int trial_compare(struct trial *trial, uint32_t comparator, int32_t left, int32_t right)
 {
+    static const struct check_plan plan = {
+        .report = ignore_finding, .arguments = 2, .steps = CHECK_EVERY_STEP};
     struct guest *guest = trial->guest;
     guest_enter(guest, comparator, prepare_memory(trial), LEAST_STEPS);
     guest->x[RV_A0] = place_input(trial, 0, 0, &left, sizeof left);
     guest->x[RV_A1] = place_input(trial, 1, sizeof left, &right, sizeof right);
-    begin_checking(trial, &(struct check_plan){
-                              .report = ignore_finding, .arguments = 2, .steps = CHECK_EVERY_STEP});
+    begin_checking(trial, &plan);
     if (!run_to_return(guest))
         return NO_SIGN;
     int32_t result = (int32_t)guest->x[RV_A0];

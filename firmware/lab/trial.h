@@ -16,8 +16,9 @@ struct trial {
     enum problem problem;
     unsigned index;
     uint32_t entry;
-    bool was_derailed; // in an earlier case, by a fault that has been named
-    uint32_t fib_rate; // instructions allowed for each call that fib makes
+    uint32_t others[PROBLEM_COUNT + 1]; // the lab's other functions, and then 0
+    bool was_derailed;                  // in an earlier case, by a fault that has been named
+    uint32_t fib_rate;                  // instructions allowed for each call that fib makes
 
     uint32_t endless_in_a_row;
 

@@ -45,6 +45,9 @@ static struct verdict judge_string(struct trial *trial, const struct lab_case *s
     struct span text;
     trial->is_right = verdict_output(trial, &text) && text.size == strlen(solved->joined) &&
                       memcmp(memory_at(text.start), solved->joined, text.size) == 0;
+    if (!guest->ran_natively && text.start == check_sightings(guest)->freed &&
+        check_state(guest, text.start) == MEMORY_OFF_LIMITS)
+        return (struct verdict){FINDING_RETURNS_FREED, text.start};
     if (!trial->is_right)
         return (struct verdict){FINDING_WRONG_RESULT, 0};
     if (!memory_within(text.start, text.size + 1, guest->heap_start, guest->heap_end))

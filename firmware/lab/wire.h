@@ -26,7 +26,8 @@ static inline bool lab_gap_serves(uint32_t code_end, uint32_t data_start)
 struct lab_request {
     uint32_t tests;
     uint32_t has_submission;
-    uint32_t entries[PROBLEM_COUNT];
+    uint32_t entries[PROBLEM_COUNT]; // 0 for one that is missing
+    uint32_t comparator;             // asm_cmp, likewise
 };
 
 // From then on the target speaks: a struct lab_event, and then `size` bytes.

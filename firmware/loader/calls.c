@@ -155,8 +155,11 @@ void calls_enter(struct guest *guest, uint32_t callee)
         drop_gotos(guest);
 
     uint32_t flags = flags_for(guest, callee);
-    if (flags & CALL_FROM_LIBRARY)
+    if (flags & CALL_FROM_LIBRARY) {
         check->interrupted_library = check->library;
+        shadow_undefine(check, library_junk_arguments(check->library.function), FINDING_NEVER_SET,
+                        0);
+    }
     if (may_run_at_speed(guest, flags) && push(guest, callee, flags, 0)) {
         guest->x[RV_RA] = NATIVE_RETURN_ADDRESS;
         checker_let_run(guest, (flags & CALL_PLAIN) != 0);
@@ -194,6 +197,17 @@ static void finish_call(struct guest *guest)
         check->library = check->interrupted_library;
     if (check->call != check->first_call)
         pop(check, ~changed);
+}
+
+bool calls_await(const struct guest *guest, uint32_t target)
+{
+    const struct check *check = guest->check;
+    if (check->unfollowed.sp != 0 && check->unfollowed.return_address == target)
+        return true;
+    struct call *call = check->call;
+    while (call != NULL && call->return_address != target)
+        call = caller_of(check, call);
+    return call != NULL;
 }
 
 bool calls_leave(struct guest *guest, uint32_t target)

@@ -42,7 +42,7 @@ void check_begin(struct guest *guest, const struct check_plan *plan)
     struct check *check = guest->check;
     check->plan = *plan;
     check->mode = CHECK_STEPPING;
-    check->steps = check->seen_count = check->allocator.function = 0;
+    check->steps = check->seen_count = check->allocator.function = check->sp_lost_at = 0;
     check->sightings = (struct check_sightings){0};
     check->in_library = false;
     check->deepest_call = check->lowest_store = guest->stack_top;

@@ -27,11 +27,16 @@ struct check_plan {
     // The first function needs all its arguments, none of which points into the stack, and returns
     // nothing in a1.
     bool is_plain;
+    // Functions that the first one has no business running on into. The list ends in 0, or is NULL.
+    const uint32_t *others;
 };
 
 // What a checked call was seen to do.
 struct check_sightings {
     uint32_t comparator; // the last that qsort was given, or 0
+    uint32_t freed;      // the last heap block that was given back, or 0
+    uint32_t ran_from;   // the instruction that ran on into `ran_into`, one of the plan's others
+    uint32_t ran_into;   // or 0
     bool recursed;       // a function called or jumped to itself
     bool derailed;       // all that follows is an effect of what has been reported
 };

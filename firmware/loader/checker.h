@@ -86,6 +86,7 @@ struct check {
     uint32_t steps;
     struct check_sightings sightings;
     uint32_t deepest_call; // the lowest sp at any call so far
+    uint32_t sp_lost_at;   // where sp left the guest's memory; 0 while it is inside
     bool in_library;
     struct excursion library, interrupted_library;
 
@@ -132,6 +133,10 @@ RV_INLINE void checker_set_register(struct guest *guest, unsigned rd, uint32_t v
         return;
     guest->x[rd] = value;
     check->undefined[rd] = undefined;
+    if (rd == RV_SP && memory_is_own(guest, value, 0))
+        check->sp_lost_at = 0;
+    else if (rd == RV_SP && check->sp_lost_at == 0)
+        check->sp_lost_at = checker_place(guest);
     if (!check->in_library)
         check->written_at[rd] = guest->pc;
 }
@@ -189,6 +194,9 @@ void calls_begin(struct guest *guest);
 // A jump that links in ra. pc is still at it.
 void calls_enter(struct guest *guest, uint32_t callee);
 
+// Whether a call in progress would return there.
+bool calls_await(const struct guest *guest, uint32_t target);
+
 // Any other jump through a register. Returns whether it was the return from a call in progress.
 bool calls_leave(struct guest *guest, uint32_t target);
 
@@ -207,6 +215,9 @@ void returns_judge(struct guest *guest, uint32_t changed);
 
 // Call it at each jump inside libc.
 void library_follow_jump(struct guest *guest, uint32_t target);
+
+// libc calls the program: the registers that it is known to pass nothing in.
+uint32_t library_junk_arguments(uint32_t function);
 
 // Which of a0 and a1 are known to hold no result of this function.
 uint32_t library_junk_results(uint32_t function);

@@ -28,8 +28,9 @@ bool jumps_branch(struct guest *guest, uint32_t target)
     return transfer(guest, target, false);
 }
 
-// A return through the ra that an earlier call left there.
-static bool has_lost_ra(struct guest *guest, unsigned reg)
+// A return through the ra that an earlier call left there. Not inlined, so that its structures are
+// off the monitor's small stack while a return is judged.
+[[gnu::noinline]] static bool has_lost_ra(struct guest *guest, unsigned reg)
 {
     if (guest->check->undefined[reg] == 0)
         return false;
@@ -69,7 +70,9 @@ bool jumps_jump(struct guest *guest, uint32_t word, uint32_t *next)
     *next = rv_opcode(word) == RV_JALR ? (guest->x[base] + (uint32_t)rv_imm_i(word)) & ~1U
                                        : guest->pc + (uint32_t)rv_imm_j(word);
 
-    bool is_call = rv_rd(word) == RV_RA;
+    // `jalr ra` links in ra like a call, but students also return with it.
+    bool is_call = rv_rd(word) == RV_RA &&
+                   !(base == RV_RA && rv_imm_i(word) == 0 && calls_await(guest, *next));
     if (is_call) {
         checker_depends_on(guest, base);
         checker_set_register(guest, RV_RA, link, 0);
@@ -84,7 +87,9 @@ bool jumps_jump(struct guest *guest, uint32_t word, uint32_t *next)
     bool went = rv_opcode(word) == RV_JALR ? jump_through(guest, base, *next)
                 : check->in_library        ? transfer(guest, *next, false)
                                            : jumps_branch(guest, *next);
-    if (went)
+    if (went && rv_rd(word) == RV_RA)
+        guest->x[RV_RA] = link; // the return has left it undefined
+    else if (went)
         checker_set_register(guest, rv_rd(word), link, 0);
     return went;
 }

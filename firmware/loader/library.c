@@ -14,6 +14,11 @@
 WORD_FUNCTIONS(EXPORT)
 VOID_FUNCTIONS(EXPORT)
 
+uint32_t library_junk_arguments(uint32_t function)
+{
+    return function == (uint32_t)qsort ? SCRATCH_REGISTERS : 0;
+}
+
 uint32_t library_junk_results(uint32_t function)
 {
 #define OR_IS(name) || function == (uint32_t)(name)
@@ -33,6 +38,8 @@ static void release(struct guest *guest, uint32_t block)
            check_state(guest, end) != MEMORY_OFF_LIMITS)
         end++;
     check_mark(guest, block, end - block, MEMORY_OFF_LIMITS);
+    if (end != block)
+        guest->check->sightings.freed = block;
 }
 
 static void finish(struct guest *guest)
@@ -54,9 +61,14 @@ static void start(struct guest *guest, uint32_t function, unsigned block_reg, un
     struct check *check = guest->check;
     checker_depends_on(guest, block_reg);
     checker_depends_on(guest, size_reg);
+    uint32_t block = guest->x[block_reg];
+    if (block != 0 && !memory_within(block, 0, guest->heap_start, guest->heap_end)) {
+        checker_report_here(guest, FINDING_BAD_FREE, block);
+        check->sightings.derailed = true;
+    }
     check->allocator.function = function;
     check->allocator.return_address = guest->x[RV_RA];
-    check->allocator.block = guest->x[block_reg];
+    check->allocator.block = block;
     check->allocator.size = guest->x[size_reg];
 }
 

@@ -11,6 +11,8 @@ static void report_not_restored(struct guest *guest, unsigned reg)
                               .function = check->call->callee,
                               .reg = reg};
     if (finding.pc != 0 && rv_opcode(memory_fetch(finding.pc).word) == RV_LOAD) {
+        if (rv_rs1(memory_fetch(finding.pc).word) == RV_SP)
+            finding.kind = FINDING_WRONG_SLOT;
         // Small numbers are often equal by chance, so the other register must be wrong as well.
         FOR_EACH_REGISTER(other, KEPT_REGISTERS)
         {

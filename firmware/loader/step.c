@@ -51,6 +51,16 @@ RV_INLINE bool check_alignment(struct guest *guest, uint32_t address, uint32_t s
            checker_crash(guest, FINDING_MISALIGNED, address);
 }
 
+// A load or store has missed the guest's memory.
+static bool stray(struct guest *guest, uint32_t word, enum finding_kind kind)
+{
+    uint32_t lost_at = guest->check->sp_lost_at;
+    if (rv_rs1(word) != RV_SP || lost_at == 0)
+        return checker_crash(guest, kind, access_address(guest, word));
+    guest->crash = (struct finding){.kind = FINDING_WILD_SP, .pc = lost_at};
+    return false;
+}
+
 static bool load(struct guest *guest, uint32_t word)
 {
     uint32_t address = access_address(guest, word);
@@ -59,7 +69,7 @@ static bool load(struct guest *guest, uint32_t word)
         return illegal(guest);
     depend_on(guest, rv_rs1(word));
     if (!memory_is_own(guest, address, size) && !guest_may_read(guest, address, size))
-        return checker_crash(guest, FINDING_BAD_LOAD, address);
+        return stray(guest, word, FINDING_BAD_LOAD);
     if (!check_alignment(guest, address, size))
         return false;
 
@@ -77,10 +87,10 @@ static bool store(struct guest *guest, uint32_t word)
     if (rv_funct3(word) > RV_WORD)
         return illegal(guest);
     depend_on(guest, rv_rs1(word));
-    if (rv_rs1(word) == RV_SP)
+    if (rv_rs1(word) == RV_SP && guest->check->sp_lost_at == 0)
         calls_note_store(guest, address);
     if (!memory_is_own(guest, address, size) && !guest_may_write(guest, address, size))
-        return checker_crash(guest, FINDING_BAD_STORE, address);
+        return stray(guest, word, FINDING_BAD_STORE);
     if (!check_alignment(guest, address, size))
         return false;
 
@@ -144,6 +154,16 @@ RV_INLINE bool execute(struct guest *guest, uint32_t word, uint32_t *next, enum 
     return opcode == RV_MISC_MEM || illegal(guest);
 }
 
+RV_INLINE void watch_for_others(struct check *check, uint32_t pc, uint32_t next)
+{
+    for (const uint32_t *other = check->plan.others; other != NULL && *other != 0; other++) {
+        if (*other == next && check->sightings.ran_into == 0) {
+            check->sightings.ran_from = pc;
+            check->sightings.ran_into = next;
+        }
+    }
+}
+
 bool step_many(struct guest *guest, uint32_t count, enum guest_stop *stop)
 {
     struct check *check = guest->check;
@@ -157,6 +177,9 @@ bool step_many(struct guest *guest, uint32_t count, enum guest_stop *stop)
         check->steps++;
         if (!execute(guest, instruction.word, &next, stop))
             return false;
+        if (!check->in_library && next == guest->pc + instruction.size &&
+            rv_opcode(instruction.word) != RV_JAL)
+            watch_for_others(check, guest->pc, next);
         guest->pc = next;
     }
     return true;

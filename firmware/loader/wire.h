@@ -37,6 +37,7 @@ struct load_reply {
 enum finding_kind {
     // `function` returned with `reg` changed, last at `pc`.
     FINDING_NOT_RESTORED,
+    FINDING_WRONG_SLOT,         // ...by a load from the stack
     FINDING_SWAPPED,            // ...to the old value of register `detail`
     FINDING_RESTORED_UNWRITTEN, // ...by a load from stack that was never written
     FINDING_SP_NOT_RESTORED,    // ...by `detail` bytes; `pc` is the return
@@ -55,11 +56,13 @@ enum finding_kind {
     FINDING_CALLERS_FRAME,
     FINDING_HEAP_OVERRUN,
     FINDING_ARRAY_OVERRUN,
+    FINDING_BAD_FREE,
 
     // These end the run, as FINDING_RA_LOST does.
     FINDING_MISALIGNED,
     FINDING_BAD_LOAD,
     FINDING_BAD_STORE,
+    FINDING_WILD_SP, // either of those, through an sp that left memory at `pc`
     FINDING_BAD_RETURN,
     FINDING_BAD_JUMP,
     FINDING_ILLEGAL,
@@ -73,7 +76,9 @@ enum finding_kind {
     FINDING_NOT_PERMUTATION,
     FINDING_INPUT_CHANGED,
     FINDING_NOT_FROM_MALLOC,
+    FINDING_RETURNS_FREED,
     FINDING_UNTERMINATED,
+    FINDING_RUNS_ON, // from `pc` into the function at `detail`
 
     // Notes. All but the first are the lab's.
     FINDING_SP_UNALIGNED, // at the call at `pc`

@@ -1,5 +1,7 @@
 #include "lab/class.h"
 
+#include "lab/source_text.h"
+
 #include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -57,7 +59,7 @@ void class_add_folder(struct class *class, const char *folder)
         bool is_link = g_file_test(path, G_FILE_TEST_IS_SYMLINK);
         if (!is_link && g_file_test(path, G_FILE_TEST_IS_DIR))
             class_add_folder(class, path);
-        else if (!g_str_has_suffix(path, ".S") && !g_str_has_suffix(path, ".s"))
+        else if (!source_has_suffix(path))
             continue;
         else if (is_link || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
             add_refused(class, path, "a link or a special file; name it to have it graded");

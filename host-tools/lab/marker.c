@@ -122,6 +122,7 @@ static bool run_pending(struct marking *marking, struct error *error)
     struct lab_request request = {.tests = marking->pending, .has_submission = binary != nullptr};
     for (unsigned problem = 0; problem < PROBLEM_COUNT && binary != nullptr; problem++)
         request.entries[problem] = submission_entry(binary, problem);
+    request.comparator = binary != nullptr ? submission_comparator(binary) : 0;
     device_write_u8(device, REQUEST_LAB);
     device_write(device, &request, sizeof request);
 

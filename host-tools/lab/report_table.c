@@ -27,8 +27,8 @@ static char *first_error(const char *messages)
     return g_strdup(lines[0]);
 }
 
-// The first finding of each problem that scored nothing.
-static char *reason_for_zero(const struct grade *grade, enum strictness strictness)
+// The first finding of each problem that lost points.
+static char *reason_for_loss(const struct grade *grade, enum strictness strictness)
 {
     if (grade->refusal != nullptr)
         return first_error(grade->refusal);
@@ -36,7 +36,7 @@ static char *reason_for_zero(const struct grade *grade, enum strictness strictne
     for (unsigned problem = 0; problem < PROBLEM_COUNT; problem++) {
         const struct problem_grade *result = &grade->problems[problem];
         const GPtrArray *findings = result->faults->len > 0 ? result->faults : result->notes;
-        if (grade_passes(grade, problem, strictness) == 0 && findings->len > 0)
+        if (grade_passes(grade, problem, strictness) != ALL_CASES && findings->len > 0)
             g_string_append_printf(reason, "%s%s", reason->len > 0 ? "; " : "",
                                    (char *)findings->pdata[0]);
     }
@@ -61,7 +61,7 @@ static GPtrArray *make_cells(const GArray *grades, enum strictness strictness)
 
     for (unsigned i = 0; i < grades->len; i++) {
         const struct grade *grade = &g_array_index(grades, struct grade, i);
-        g_autofree char *reason = reason_for_zero(grade, strictness);
+        g_autofree char *reason = reason_for_loss(grade, strictness);
         g_ptr_array_add(cells, printable(grade->path));
         g_ptr_array_add(cells, printable(grade->login_name));
         for (unsigned problem = 0; problem < PROBLEM_COUNT; problem++) {

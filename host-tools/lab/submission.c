@@ -1,5 +1,6 @@
 #include "lab/submission.h"
 
+#include "lab/source_text.h"
 #include "lab/wire.h"
 #include "toolchain/toolchain.h"
 
@@ -10,6 +11,14 @@ constexpr uint32_t MOST_DATA_AT_TOP = 1024;
 static const char *const test_flags[] = {"--defsym=TEST_SORT=1", "--defsym=TEST_STRCONCAT=2",
                                          "--defsym=TEST_FIB=4",  "--defsym=TEST_BSEARCH=8",
                                          "--defsym=TEST_ALL=15", nullptr};
+
+// A comment that ends in a backslash swallows the next line.
+static const char *const preprocessor_flags[] = {"-Wcomment", nullptr};
+
+static const char comparator_name[] = "asm_cmp";
+
+static const char preprocessor_error[] =
+    "error: .*(#(?!error)|preprocessor|macro names|expression|before token)";
 
 static const struct binary_symbol *own_symbol(const struct binary *binary, const char *name)
 {
@@ -52,8 +61,8 @@ static void add_hints(struct error *error)
     static const struct {
         const char *pattern, *hint;
     } hints[] = {
-        {"error: .*(#(?!error)|preprocessor|macro names|expression)",
-         "the preprocessor takes a comment such as `# if` for its own; start it with // instead"},
+        {preprocessor_error,
+         "the preprocessor takes a comment such as `#if` for its own; start it with // instead"},
         {"Error: .*`.*[\\x80-\\xff]",
          "that line has a space or a dash that is not ASCII, as pasted text may; type it again"},
     };
@@ -75,12 +84,46 @@ static bool suits_the_top(const struct binary *binary)
            lab_gap_serves(binary->code_end, binary->data_start);
 }
 
+// The rule does not depend on what else is being graded, so a student sees what the teacher will.
+static const char *withhold_submissions(const char *real_path)
+{
+    return source_is_submission(real_path)
+               ? "is a submission itself; name a part of your own .inc or .h"
+               : nullptr;
+}
+
+// What GCC takes is built as it stands. If it fails, comments such as `# if n is 0` may be why.
+static struct binary *build_despite_comments(struct build build, struct grade *grade,
+                                             struct error *error)
+{
+    struct binary *binary = toolchain_build(&build, error);
+    if (binary != nullptr)
+        return binary;
+    struct source source = *build.sources;
+    g_autoptr(GString) warnings = g_string_new("");
+    g_autofree char *text = source_with_plain_comments(source.path, warnings);
+    if (text == nullptr)
+        return nullptr;
+
+    source.text = text;
+    build.sources = &source;
+    struct error second;
+    binary = toolchain_build(&build, &second);
+    if (binary != nullptr)
+        g_string_append(grade->warnings, warnings->str);
+    else if (g_regex_match_simple(preprocessor_error, error->message, G_REGEX_RAW, 0))
+        *error = second;
+    return binary;
+}
+
 struct binary *submission_build(const char *path, const struct firmware *firmware,
                                 struct engine *compress_with, struct grade *grade,
                                 struct error *error)
 {
-    struct source source = {
-        .path = path, .language = LANGUAGE_ASSEMBLY_CPP, .assembler_flags = test_flags};
+    struct source source = {.path = path,
+                            .language = LANGUAGE_ASSEMBLY_CPP,
+                            .flags = preprocessor_flags,
+                            .assembler_flags = test_flags};
     struct build build = {.firmware = firmware,
                           .sources = &source,
                           .source_count = 1,
@@ -88,16 +131,17 @@ struct binary *submission_build(const char *path, const struct firmware *firmwar
                           .sandboxed = true,
                           .allow_missing = true,
                           .compress_with = compress_with,
+                          .withholds = withhold_submissions,
                           .data_end =
                               firmware->arena_address + lab_memory_size(firmware->arena_size),
                           .accepts_gap = suits_the_top};
-    struct binary *binary = toolchain_build(&build, error);
+    struct binary *binary = build_despite_comments(build, grade, error);
     if (binary == nullptr) {
         add_hints(error);
         return nullptr;
     }
 
-    mark_function(binary, "asm_cmp");
+    mark_function(binary, comparator_name);
     for (unsigned problem = 0; problem < PROBLEM_COUNT; problem++)
         mark_function(binary, problem_function(problem));
     read_name(binary, "login_name", &grade->login_name);
@@ -130,8 +174,18 @@ uint32_t submission_tests(const struct binary *binary, struct grade *grade)
     return TEST_ALL;
 }
 
+static uint32_t address_of(const struct binary *binary, const char *name)
+{
+    const struct binary_symbol *symbol = own_symbol(binary, name);
+    return symbol != nullptr ? symbol->address : 0;
+}
+
 uint32_t submission_entry(const struct binary *binary, enum problem problem)
 {
-    const struct binary_symbol *symbol = own_symbol(binary, problem_function(problem));
-    return symbol != nullptr ? symbol->address : 0;
+    return address_of(binary, problem_function(problem));
+}
+
+uint32_t submission_comparator(const struct binary *binary)
+{
+    return address_of(binary, comparator_name);
 }

@@ -15,5 +15,6 @@ uint32_t submission_tests(const struct binary *binary, struct grade *grade);
 
 // The address of a problem's function, or 0 if the submission has none.
 uint32_t submission_entry(const struct binary *binary, enum problem problem);
+uint32_t submission_comparator(const struct binary *binary);
 
 #endif

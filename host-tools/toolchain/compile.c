@@ -11,7 +11,7 @@ struct compilation {
     const struct build *build;
     const struct source *source;
     struct workspace *workspace;
-    const char *folder;
+    struct allowance allowance;
     const char *text; // the workspace's file that the next tool reads
 };
 
@@ -74,12 +74,18 @@ static struct tool new_gcc(const struct compilation *job, const char *output)
     tool_add_all(&gcc, job->source->flags);
     tool_add(&gcc, "-");
     gcc.input = job->text;
-    gcc.folder = job->folder;
+    gcc.folder = job->allowance.folder;
     return gcc;
 }
 
-static bool refuse_include(const struct compilation *job, const char *name, struct error *error)
+// Fails if the rules list a file that the source may not have.
+static bool vet_includes(const struct compilation *job, const char *rules, struct error *error)
 {
+    const char *why;
+    g_autofree char *name = sandbox_forbidden_include(rules, &job->allowance, &why);
+    if (name == nullptr)
+        return true;
+
     g_autofree char *path = workspace_path(job->workspace, job->text);
     g_autofree char *text = nullptr;
     g_autofree char *quoted = g_regex_escape_string(name, -1);
@@ -94,9 +100,7 @@ static bool refuse_include(const struct compilation *job, const char *name, stru
             break;
         }
     }
-    return fail(error,
-                "%s: Error: %s is not a file in the submission's folder or a toolchain header",
-                place->str, name);
+    return fail(error, "%s: Error: %s %s", place->str, name, why);
 }
 
 // Runs gcc, and has it list the files that it read. It does so after ordinary errors too. Returns
@@ -123,10 +127,8 @@ static bool explain_giving_up(const struct compilation *job, struct error *error
     tool_add(&gcc, "-M", "-MG");
     bool succeeded;
     g_autofree char *rules = run_and_list(job, &gcc, &succeeded, error);
-    g_autofree char *forbidden =
-        rules != nullptr ? sandbox_forbidden_include(rules, job->folder) : nullptr;
-    if (forbidden != nullptr)
-        return refuse_include(job, forbidden, error);
+    if (rules != nullptr && !vet_includes(job, rules, error))
+        return false;
     return fail(error, "%s: Error: the preprocessor gave up on an #include or an endless macro",
                 job->source->path);
 }
@@ -138,8 +140,7 @@ static bool run_sandboxed(const struct compilation *job, struct tool *gcc, struc
     g_autofree char *rules = run_and_list(job, gcc, &succeeded, error);
     if (rules == nullptr)
         return gcc->started && explain_giving_up(job, error);
-    g_autofree char *forbidden = sandbox_forbidden_include(rules, job->folder);
-    return forbidden != nullptr ? refuse_include(job, forbidden, error) : succeeded;
+    return vet_includes(job, rules, error) && succeeded;
 }
 
 static bool run_gcc(struct compilation *job, struct error *error)
@@ -157,8 +158,8 @@ static bool inline_files(const struct compilation *job, struct error *error)
     g_autoptr(GBytes) text = workspace_read(job->workspace, job->text, error);
     if (text == nullptr)
         return false;
-    g_autoptr(GString) whole =
-        sandbox_inline_files(g_bytes_get_data(text, nullptr), g_bytes_get_size(text), job->folder);
+    g_autoptr(GString) whole = sandbox_inline_files(g_bytes_get_data(text, nullptr),
+                                                    g_bytes_get_size(text), &job->allowance);
     return workspace_write(job->workspace, job->text, whole->str, whole->len, error);
 }
 
@@ -168,7 +169,7 @@ static bool run_assembler(const struct compilation *job, const char *object, boo
     AUTO_TOOL as = tool_new("as");
     g_autofree char *path = workspace_path(job->workspace, object);
     add_architecture(&as, use_rvc);
-    tool_add(&as, "-I", job->folder, "-o", path);
+    tool_add(&as, "-I", job->allowance.folder, "-o", path);
     if (job->source->language != LANGUAGE_C)
         tool_add(&as, "-g");
     tool_add_all(&as, job->source->assembler_flags);
@@ -198,7 +199,7 @@ bool compile_source(const struct build *build, size_t source_index, struct works
                                   ? g_strdup(relative)
                                   : g_build_filename(current, relative, nullptr);
     g_autofree char *object = object_name(source_index);
-    struct compilation job = {build, source, workspace, folder, nullptr};
+    struct compilation job = {build, source, workspace, {folder, build->withholds}, nullptr};
     return fetch_text(&job, error) &&
            (source->language == LANGUAGE_ASSEMBLY || run_gcc(&job, error)) &&
            assemble(&job, object, error);

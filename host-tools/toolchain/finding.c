@@ -3,10 +3,13 @@
 #include "toolchain/loader.h"
 
 // In a sentence, {f} is the function, {r} the register, {o} the register in `detail`, {a} the
-// address, {n} the number and {c} the place in `detail`, and {l} says which libc function did it.
+// address, {n} the number, {g} the function and {c} the place in `detail`, and {l} says which libc
+// function did it.
 // NOLINTBEGIN(bugprone-suspicious-missing-comma): each has a designator
 static const char *const sentences[FINDING_KINDS] = {
     [FINDING_NOT_RESTORED] = "{f} changes {r} and returns without restoring it",
+    [FINDING_WRONG_SLOT] = "{f} changes {r} and returns without restoring it: this stack slot does "
+                           "not hold its old value",
     [FINDING_SWAPPED] = "{f} restores {r} with the value that {o} had: the saves and restores are "
                         "swapped",
     [FINDING_RESTORED_UNWRITTEN] = "{f} restores {r} from a stack slot that it never wrote",
@@ -27,9 +30,12 @@ static const char *const sentences[FINDING_KINDS] = {
                               "the stack",
     [FINDING_HEAP_OVERRUN] = "{f} overruns a heap block or uses a freed one: it writes {a}{l}",
     [FINDING_ARRAY_OVERRUN] = "{f} overruns its input array: it writes {a}{l}",
+    [FINDING_BAD_FREE] = "{f} frees {a}{l}, which did not come from malloc",
     [FINDING_MISALIGNED] = "{f} traps{l}: it loads or stores at the misaligned address {a}",
     [FINDING_BAD_LOAD] = "{f} traps{l}: it loads from {a}, which is not its memory",
     [FINDING_BAD_STORE] = "{f} traps{l}: it stores to {a}, which is not its memory",
+    [FINDING_WILD_SP] =
+        "{f} makes sp (x2) point outside its memory, and traps at the next use of the stack",
     [FINDING_BAD_RETURN] = "{f} traps: it returns to {a}, so ra did not hold the return address",
     [FINDING_BAD_JUMP] = "{f} traps{l}: it jumps to {a}, where there is no code",
     [FINDING_ILLEGAL] = "{f} traps{l} on an illegal instruction",
@@ -41,8 +47,10 @@ static const char *const sentences[FINDING_KINDS] = {
     [FINDING_NOT_PERMUTATION] = "{f} leaves an array that is not a permutation of its input",
     [FINDING_INPUT_CHANGED] = "{f} changes its input at {a}, which it may only read",
     [FINDING_NOT_FROM_MALLOC] = "{f} returns {a}, which is not a new heap block from malloc",
+    [FINDING_RETURNS_FREED] = "{f} returns {a}, a heap block that it has freed",
     [FINDING_UNTERMINATED] = "{f} does not end its string with a zero byte: the heap memory at {a} "
                              "was never written",
+    [FINDING_RUNS_ON] = "{f} runs on into {g}: a ret is missing",
     [FINDING_SP_UNALIGNED] = "{f} makes a call while sp is not aligned to 16 bytes",
     [FINDING_CMP_NEVER_ZERO] = "{f} does not return 0 for equal values",
     [FINDING_CMP_OVERFLOWS] = "{f} gives the wrong sign for values far apart, such as INT_MIN and "
@@ -98,6 +106,9 @@ static void append_field(GString *text, const struct scene *scene, char field)
     case 'f':
         g_string_append(text, culprit(scene));
         break;
+    case 'g':
+        g_string_append(text, function_at(scene, finding->detail, "the next function"));
+        break;
     case 'r':
         g_string_append(text, rv_register_name(finding->reg % 32));
         break;
@@ -142,6 +153,15 @@ static bool append_illegal(GString *text, const struct scene *scene)
     return true;
 }
 
+static const char *pattern_of(const struct scene *scene)
+{
+    const struct finding *finding = scene->finding;
+    if (finding->kind == FINDING_BAD_JUMP &&
+        strcmp(function_at(scene, finding->library, ""), "qsort") == 0)
+        return "{f} traps{l}: the comparator that it passes in a3 is {a}, where there is no code";
+    return sentences[finding->kind];
+}
+
 char *finding_sentence(const struct finding *finding, const struct binary *binary,
                        const struct firmware *firmware)
 {
@@ -155,7 +175,7 @@ char *finding_sentence(const struct finding *finding, const struct binary *binar
     if (finding->kind >= FINDING_KINDS) {
         g_string_append(text, "the firmware's memory is damaged");
     } else if (finding->kind != FINDING_ILLEGAL || !append_illegal(text, &scene)) {
-        for (const char *next = sentences[finding->kind]; *next != '\0'; next++) {
+        for (const char *next = pattern_of(&scene); *next != '\0'; next++) {
             if (*next == '{') {
                 append_field(text, &scene, next[1]);
                 next += 2;

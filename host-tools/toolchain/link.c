@@ -48,6 +48,14 @@ static void start_veneer(GString *text, const char *name)
                            name, name);
 }
 
+// A veneer needs a register. Where it can, it takes one that the function would change anyway, so
+// that a program which leans on t6 across the call gives the results that it does without veneers.
+static const char *veneer_register(const char *name)
+{
+    static const char few_arguments[] = "^(str|mem|(m|c|re)alloc$|free$|qsort$)";
+    return g_regex_match_simple(few_arguments, name, G_REGEX_RAW, 0) ? "a5" : "t6";
+}
+
 // Every name is weak, so that the program's own definitions win.
 static bool make_veneers(const struct firmware *firmware, const GPtrArray *missing,
                          struct workspace *workspace, struct error *error)
@@ -63,8 +71,8 @@ static bool make_veneers(const struct firmware *firmware, const GPtrArray *missi
         g_string_append_printf(text, ".weak %s\n", name);
         if (symbol->is_function) {
             start_veneer(text, name);
-            g_string_append_printf(text, "lui t6, %%hi(%1$#x)\njalr zero, %%lo(%1$#x)(t6)\n",
-                                   symbol->address);
+            g_string_append_printf(text, "lui %2$s, %%hi(%1$#x)\njalr zero, %%lo(%1$#x)(%2$s)\n",
+                                   symbol->address, veneer_register(name));
         } else {
             g_string_append_printf(text, ".set %s, %#x\n", name, symbol->address);
         }

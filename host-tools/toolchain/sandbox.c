@@ -25,6 +25,13 @@ static char *path_from(const char *folder, const char *name)
     return g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, nullptr);
 }
 
+static const char *withheld(const struct allowance *allowance, const char *path)
+{
+    g_autofree char *real_path = realpath(path, nullptr);
+    return allowance->withholds != nullptr && real_path != nullptr ? allowance->withholds(real_path)
+                                                                   : nullptr;
+}
+
 // ---- The preprocessor ----
 
 // GCC's own headers lie below PREFIX/lib/gcc, and the program is in PREFIX/bin.
@@ -41,7 +48,8 @@ static bool is_toolchain_header(const char *path)
     return lies_in(path, libc) || lies_in(path, own);
 }
 
-char *sandbox_forbidden_include(const char *rules, const char *folder)
+char *sandbox_forbidden_include(const char *rules, const struct allowance *allowance,
+                                const char **why)
 {
     g_auto(GStrv) lines = g_strsplit(rules, "\n", 0);
     for (char **line = lines; *line != nullptr; line++) {
@@ -49,10 +57,13 @@ char *sandbox_forbidden_include(const char *rules, const char *folder)
             continue;
         g_autoptr(GString) name = g_string_new_len(*line, (gssize)strlen(*line) - 1);
         g_string_replace(name, "\\ ", " ", 0);
-        g_autofree char *path = path_from(folder, name->str);
+        g_autofree char *path = path_from(allowance->folder, name->str);
         // Other escapes are not undone, so such a name may stand for another file.
-        if (strpbrk(name->str, "\\$") != nullptr ||
-            (!lies_in(path, folder) && !is_toolchain_header(path)))
+        bool is_near = strpbrk(name->str, "\\$") == nullptr &&
+                       (lies_in(path, allowance->folder) || is_toolchain_header(path));
+        *why = is_near ? withheld(allowance, path)
+                       : "is not a file in the submission's folder or a toolchain header";
+        if (*why != nullptr)
             return g_strdup(name->str);
     }
     return nullptr;
@@ -62,7 +73,7 @@ char *sandbox_forbidden_include(const char *rules, const char *folder)
 
 struct inliner {
     GString *out;
-    const char *folder;
+    const struct allowance *allowance;
     size_t bytes_left;
     GRegex *directive, *marker;
 };
@@ -81,10 +92,14 @@ void append_line_marker(GString *text, unsigned line, const char *path)
 // Returns why not, or NULL.
 static const char *read_file(struct inliner *inliner, const char *name, char **data, gsize *size)
 {
-    g_autofree char *path = path_from(inliner->folder, name);
+    const char *folder = inliner->allowance->folder;
+    g_autofree char *path = path_from(folder, name);
     GStatBuf status;
-    if (!lies_in(path, inliner->folder) || g_stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    if (!lies_in(path, folder) || g_stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return "is not a file in the submission's folder";
+    const char *why = withheld(inliner->allowance, path);
+    if (why != nullptr)
+        return why;
     size_t cost = (size_t)status.st_size + 1;
     if (cost > inliner->bytes_left)
         return "takes the included files past 1 MiB";
@@ -166,7 +181,7 @@ static void inline_text(struct inliner *inliner, const char *text, size_t size, 
     }
 }
 
-GString *sandbox_inline_files(const char *text, size_t size, const char *folder)
+GString *sandbox_inline_files(const char *text, size_t size, const struct allowance *allowance)
 {
     g_autoptr(GRegex) directive =
         g_regex_new("(?i)^(?<before>\\s*(?:[\\w.$]+:\\s*)*)\\.(?<kind>include|incbin)\\s*\"(?<name>"
@@ -175,7 +190,7 @@ GString *sandbox_inline_files(const char *text, size_t size, const char *folder)
                     G_REGEX_RAW, 0, nullptr);
     g_autoptr(GRegex) marker =
         g_regex_new("^# (?<line>\\d+) \"(?<name>(?:[^\"\\\\]|\\\\.)*+)\"", G_REGEX_RAW, 0, nullptr);
-    struct inliner inliner = {g_string_new(""), folder, INLINED_BYTES_LIMIT, directive, marker};
+    struct inliner inliner = {g_string_new(""), allowance, INLINED_BYTES_LIMIT, directive, marker};
     inline_text(&inliner, text, size, "", 0);
     return inliner.out;
 }

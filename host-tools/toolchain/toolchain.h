@@ -29,6 +29,9 @@ struct build {
     bool allow_missing;           // a name that nothing defines becomes a veneer that traps
     struct engine *compress_with; // or NULL
 
+    // If sandboxed: why a file in the source's folder may not be included, or NULL if it may.
+    const char *(*withholds)(const char *real_path);
+
     // If data_end is not 0, data is put just below it, which leaves a gap after the code. If
     // accepts_gap then says no, the program is linked again without one.
     uint32_t data_end;

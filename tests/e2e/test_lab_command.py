@@ -138,7 +138,7 @@ def test_a_function_at_an_odd_address_is_not_run(tmp_path):
 
 @pytest.mark.parametrize("line, message", [
     ("addi a0, a0", "Error: illegal operands"),
-    ("# if n is 0, return", "hint: the preprocessor"),
+    ("#define 3 words", "hint: the preprocessor"),
     ("\N{NO-BREAK SPACE}ret", "not ASCII"),
     ('#include "absent.h"', "absent.h is not a file"),
     ('.include "absent.inc"', "absent.inc is not a file"),
@@ -148,6 +148,21 @@ def test_an_error_names_the_students_line(tmp_path, line, message):
     done = halfword("lab", "my lab.S", status=1, cwd=tmp_path)
     assert done.stderr.startswith("my lab.S:17:") and message in done.stderr
     assert done.stdout == "score: 0.00\n"
+
+
+@pytest.mark.parametrize("comments", [
+    "# if n is 0, return\n# else recurse", "#if n < 2\n#else", "# include the last\n# line up",
+    "#ifdef ABSENT\nwrong\n#endif\n# if so",
+])
+def test_a_comment_that_looks_like_a_directive_is_taken_with_a_warning(tmp_path, comments):
+    write(tmp_path, HEADING + f"{comments}\n{FIB}")
+    done = halfword("lab", "--tests", "fib", "lab.S", cwd=tmp_path)
+    assert f"lab.S:{17 + comments.count(chr(10))}: warning: taken as a comment" in done.stderr
+
+
+def test_a_comment_that_swallows_the_next_line_is_pointed_out(tmp_path):
+    path = write(tmp_path, edited(FIB, ("mv s1, a0", "// first \\; mv s1, a0")))
+    assert "lab.S:13:5: warning: multi-line comment" in Grade(path, "--tests", "fib").text
 
 
 @pytest.mark.parametrize("content", [
@@ -209,6 +224,11 @@ def test_a_folder_has_a_row_for_each_path(tmp_path):
         ("absent.S", "", "0.00", "0.00")]
     reasons = ["^$", "lab.S:2: Error", "asm_fib changes s2", "a link", "No such file"]
     assert all(re.search(reason, row["reason"]) for reason, row in zip(reasons, table))
+
+
+def test_a_row_gives_the_reason_for_a_partial_score_too(tmp_path):
+    [row] = rows("--tests", "bsearch", write(tmp_path, edited(BSEARCH, ("bgt a2", "bge a2"))))
+    assert 0 < float(row["score"]) < 25 and "gives a wrong result" in row["reason"]
 
 
 def test_a_students_text_is_never_a_formula(tmp_path):

@@ -69,6 +69,7 @@ first:  addi sp, sp, -16; sw ra, 0(sp); jal asm_fib; mv s1, a0; lw ra, 0(sp); ad
     "fib: a load that is never used": edited(FIB, ("li t0, 1", "lw t4, 0(sp); li t0, 1")),
     "fib: stores before moving sp": edited(FIB, ("addi sp, sp, -16; sw ra, 12(sp)",
                                                  "sw ra, -4(sp); addi sp, sp, -16")),
+    "fib: jalr ra as the return": edited(FIB, ("addi sp, sp, 16; ret", "addi sp, sp, 16; jalr ra")),
     "fib: large frames": edited(FIB, ("sp, -16", "sp, -128"), ("sp, 16", "sp, 128")),
     "fib: saves every s-register": edited(
         FIB, ("sp, -16", "sp, -64"), ("sp, 16", "sp, 64"),

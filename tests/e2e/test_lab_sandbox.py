@@ -49,6 +49,13 @@ def test_a_file_outside_the_folder_stays_unread(tmp_path, attempt):
     assert "rror" in done.stderr and SECRET not in done.stderr
 
 
+@pytest.mark.parametrize("attempt", ['#include "ada.S"', '.include "./ada.S"', '.incbin "ada.S"'])
+def test_a_classmates_file_in_the_same_folder_stays_unread(tmp_path, attempt):
+    write(tmp_path, BSEARCH, "ada.S")
+    grade = Grade(write(tmp_path, attempt + "\n"), "--tests", "bsearch")
+    assert grade.score == 0 and "ada.S is a submission itself" in grade.text
+
+
 def test_files_in_the_folder_and_the_toolchains_headers_are_allowed(tmp_path):
     write(tmp_path, "#define FRAME 16\n", "my parts/sizes.h")
     write(tmp_path, '.macro leave\naddi sp, sp, 16\nret\n.endm\n.include "more.inc"', "macros.inc")
