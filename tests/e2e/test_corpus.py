@@ -50,4 +50,4 @@ def test_other_options(options):
 def test_random_program(first):
     seeds = range(first, 1000, len(BUILDS))  # one build; the first program that ends is enough
     ways = [*LEVELS, ALONE[first % len(ALONE)]]
-    assert any(agreement.check_csmith(seed, ways) for seed in seeds)
+    assert any(agreement.check_csmith([seed], BUILDS[first], ways) for seed in seeds)

@@ -12,6 +12,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -28,6 +29,8 @@ BUILDS = [{**tools, "march": march} for tools in TOOLS for march in ("rv32im", "
 
 # A csmith program that runs for longer is skipped. The watchdog stops it at twice as many.
 CSMITH_INSTRUCTIONS = 10_000_000
+# So many share an executable, since starting QEMU takes longer than running one.
+CSMITH_GROUP = 10
 
 
 def check(elf, ways, *, expand=False, expected=None, counts=True):
@@ -63,27 +66,35 @@ def check_program(name, build, ways=(*LEVELS, *ALONE)):
     return check(corpus.build(name, **build), ways, expand=build["march"] == "rv32imc")
 
 
-def check_csmith(seed, ways=(*LEVELS, *ALONE)):
-    """Each seed has a build of its own. Returns None for a program that does not end."""
-    build = BUILDS[seed % len(BUILDS)]
-    elf = corpus.build([corpus.csmith(seed), corpus.RUNTIME / "watchdog.S"], **build,
-                       link_flags=["--defsym=vfprintf=__i_vfprintf", "-u", "__i_vfprintf"])
-    expected = corpus.run(elf)
-    if expected.instructions > CSMITH_INSTRUCTIONS:
-        return None
-    return check(elf, ways, expand=build["march"] == "rv32imc", expected=expected)
+def check_csmith(seeds, build, ways=(*LEVELS, *ALONE)):
+    """Checks the programs that end, all in one executable. Returns how many those are."""
+    objects = [corpus.csmith(seed, build) for seed in seeds]
+    while objects:
+        elf = corpus.csmith_executable(objects, build)
+        expected = corpus.run(elf)
+        ended = expected.output.count("checksum")
+        if expected.instructions <= CSMITH_INSTRUCTIONS:
+            assert ended == len(objects) and expected.status == 0, f"{elf} fails as it is"
+            check(elf, ways, expand=build["march"] == "rv32imc", expected=expected)
+            break
+        del objects[min(ended, len(objects) - 1)]
+    return len(objects)
 
 
 def attempt(job):
+    """A tally of one job."""
     try:
-        return "agreed" if job[0](*job[1:]) else "never ended"
+        if job[0] is check_program:
+            check_program(*job[1:])
+            return Counter(agreed=1)
+        agreed = check_csmith(*job[1:])
+        for seed in job[1]:
+            for path in corpus.CACHE.glob(f"csmith{seed}[.-]*"):
+                path.unlink()
+        return Counter(agreed=agreed, skipped=len(job[1]) - agreed)
     except (AssertionError, RuntimeError, subprocess.TimeoutExpired) as error:
         print(f"{job[1:]}: {error}", flush=True)
-        return "failed"
-    finally:
-        if job[0] is check_csmith:
-            for path in corpus.CACHE.glob(f"csmith{job[1]}[.-]*"):
-                path.unlink()
+        return Counter(failed=1)
 
 
 def corpus_batches(_tally):
@@ -95,18 +106,21 @@ def corpus_batches(_tally):
 
 def csmith_batches(tally, first, count):
     """Goes on until `count` programs have really run."""
-    seeds = itertools.count(int(first))
-    while left := int(count) - tally["agreed"] - tally["failed"]:
-        yield [(check_csmith, next(seeds)) for _ in range(min(left, 100))]
+    seed, builds = int(first), itertools.cycle(BUILDS)
+    while (left := int(count) - tally["agreed"] - tally["failed"]) > 0:
+        seeds = range(seed, seed + min(left, 10 * CSMITH_GROUP))
+        yield [(check_csmith, seeds[start:start + CSMITH_GROUP], next(builds))
+               for start in range(0, len(seeds), CSMITH_GROUP)]
+        seed = seeds.stop
 
 
 def main(kind, *arguments):
-    tally = {"agreed": 0, "failed": 0, "never ended": 0}
+    tally = Counter(agreed=0, failed=0)
     batches = {"corpus": corpus_batches, "csmith": csmith_batches}[kind]
     with ProcessPoolExecutor(int(os.environ.get("JOBS") or os.cpu_count())) as pool:
         for jobs in batches(tally, *arguments):
             for outcome in pool.map(attempt, jobs):
-                tally[outcome] += 1
+                tally.update(outcome)
             print(", ".join(f"{number} {outcome}" for outcome, number in tally.items()), flush=True)
     return tally["failed"] > 0
 

@@ -60,11 +60,16 @@ def _output(*command):
     return done.stdout.strip()
 
 
+@functools.lru_cache(maxsize=None)
+def _digest(path, _modified):
+    return hashlib.sha256(Path(path).read_bytes()).digest()
+
+
 def _cached(name, command, inputs=()):
     """The file that `command -o FILE` makes, made again only if the command or an input changes."""
     digest = hashlib.sha256(repr([str(part) for part in command]).encode())
     for path in inputs:
-        digest.update(Path(path).read_bytes())
+        digest.update(_digest(path, os.stat(path).st_mtime_ns))
     stem, suffix = os.path.splitext(name)
     path = CACHE / f"{stem}-{digest.hexdigest()[:12]}{suffix}"
     if not path.exists():
@@ -177,8 +182,8 @@ def combined(copies):
     return build([_main_that_calls("copy", copies), *parts])
 
 
-def csmith(seed):
-    """The source of a random program. A few never end."""
+def csmith(seed, tools):
+    """A random program, as an object whose constructor runs it. A few never end."""
     path = CACHE / f"csmith{seed}.c"
     if not path.exists():
         CACHE.mkdir(parents=True, exist_ok=True)
@@ -186,7 +191,15 @@ def csmith(seed):
             subprocess.run(["csmith", "--seed", str(seed), "--no-argc", "--max-funcs", "6", "-o",
                             "random.c"], cwd=folder, check=True)
             Path(folder, "random.c").rename(path)
-    return path
+    return compile_source(path, compiler=tools["compiler"], opt=tools["opt"], march=tools["march"],
+                          flags=["-Dmain=static __attribute__((constructor)) run"])
+
+
+def csmith_executable(objects, tools):
+    """Runs them in turn, under a watchdog."""
+    watchdog = compile_source(RUNTIME / "watchdog.S", march=tools["march"])
+    return build([*objects, watchdog, _main_that_calls("none", 0)], **tools,
+                 link_flags=["--defsym=vfprintf=__i_vfprintf", "-u", "__i_vfprintf"])
 
 
 def qemu_command(elf, *, rvc=True):

@@ -27,7 +27,8 @@ SECTIONS
 
     .init_array : ALIGN(4) {
         __init_array_start = .;
-        KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) .init_array))
+        KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*)))
+        KEEP(*(.init_array))
         __init_array_end = .;
         . = ALIGN(8);
     } >flash

@@ -17,6 +17,6 @@ start_watchdog:
     ret
     .size start_watchdog, . - start_watchdog
 
-    .section .init_array, "aw"
+    .section .init_array.00102, "aw"
     .balign 4
     .word start_watchdog
