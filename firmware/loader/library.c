@@ -49,11 +49,19 @@ static void finish(struct guest *guest)
     uint32_t size = check->allocator.size;
     uint32_t block = size != 0 ? guest->x[RV_A0] : 0;
 
+    check->has_empty_block |= size == 0 && check->allocator.function == (uint32_t)_malloc_r;
     if (block != 0 || size == 0)
         release(guest, old);
     if (block != 0)
         check_mark(guest, block, size, old != 0 ? MEMORY_WRITTEN : MEMORY_UNWRITTEN);
     check->allocator.function = 0;
+}
+
+// A block of no bytes looks like one that has been freed.
+static bool may_be_in_use(const struct guest *guest, uint32_t block)
+{
+    return memory_within(block, 0, guest->heap_start, guest->heap_end) &&
+           (guest->check->has_empty_block || check_state(guest, block) != MEMORY_OFF_LIMITS);
 }
 
 static void start(struct guest *guest, uint32_t function, unsigned block_reg, unsigned size_reg)
@@ -62,7 +70,7 @@ static void start(struct guest *guest, uint32_t function, unsigned block_reg, un
     checker_depends_on(guest, block_reg);
     checker_depends_on(guest, size_reg);
     uint32_t block = guest->x[block_reg];
-    if (block != 0 && !memory_within(block, 0, guest->heap_start, guest->heap_end)) {
+    if (block != 0 && !may_be_in_use(guest, block)) {
         checker_report_here(guest, FINDING_BAD_FREE, block);
         check->sightings.derailed = true;
     }

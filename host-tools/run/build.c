@@ -21,6 +21,8 @@ static GStrv compiler_flags(const struct run_sources *sources)
     g_strv_builder_add_many(flags, "-Os", "-fno-ipa-ra", nullptr);
     // With DWARF 5, ld 2.40 names the wrong file in its errors.
     g_strv_builder_add(flags, "-gdwarf-4");
+    // There is one thread, and nothing sets tp.
+    g_strv_builder_add_many(flags, "-D_Thread_local=", "-D__thread=", nullptr);
     for (char *const *definition = sources->definitions; definition && *definition; definition++)
         if (**definition != '#')
             g_strv_builder_add_many(flags, "-D", *definition, nullptr);
@@ -76,6 +78,16 @@ static bool find_entry(struct runnable *runnable, const struct parts *parts, str
     return true;
 }
 
+static void add_dialect_warnings(struct binary *binary, const GPtrArray *units)
+{
+    GString *all = g_string_new("");
+    for (unsigned i = 0; i < units->len; i++)
+        g_string_append(all, ((const struct venus_unit *)units->pdata[i])->warnings->str);
+    g_string_append(all, binary->warnings);
+    g_free(binary->warnings);
+    binary->warnings = g_string_free(all, false);
+}
+
 static void measure(struct runnable *runnable)
 {
     const struct binary *binary = runnable->binary;
@@ -109,6 +121,7 @@ static bool build_parts(struct runnable *runnable, struct parts *parts,
     runnable->binary = toolchain_build(&build, error);
     if (!runnable->binary)
         return false;
+    add_dialect_warnings(runnable->binary, parts->venus.units);
     measure(runnable);
     return find_entry(runnable, parts, error);
 }

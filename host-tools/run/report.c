@@ -42,7 +42,7 @@ static char *caller_line(const struct binary *binary, uint32_t pc, uint32_t ra)
 void run_report_finding(struct run_report *report, const struct finding *finding)
 {
     for (unsigned i = 0; i < report->said->len; i++)
-        if (finding_is_same(finding, &g_array_index(report->said, struct finding, i)))
+        if (finding_is_same(&g_array_index(report->said, struct finding, i), finding))
             return;
     g_array_append_val(report->said, *finding);
     g_autofree char *sentence = finding_sentence(finding, report->binary, report->firmware);

@@ -30,7 +30,7 @@ static const char *const sentences[FINDING_KINDS] = {
                               "the stack",
     [FINDING_HEAP_OVERRUN] = "{f} overruns a heap block or uses a freed one: it writes {a}{l}",
     [FINDING_ARRAY_OVERRUN] = "{f} overruns its input array: it writes {a}{l}",
-    [FINDING_BAD_FREE] = "{f} frees {a}{l}, which did not come from malloc",
+    [FINDING_BAD_FREE] = "{f} frees {a}{l}, which did not come from malloc or is already free",
     [FINDING_MISALIGNED] = "{f} traps{l}: it loads or stores at the misaligned address {a}",
     [FINDING_BAD_LOAD] = "{f} traps{l}: it loads from {a}, which is not its memory",
     [FINDING_BAD_STORE] = "{f} traps{l}: it stores to {a}, which is not its memory",

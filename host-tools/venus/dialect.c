@@ -117,6 +117,7 @@ static struct venus_unit *new_unit(const char *path)
     unit->strings = g_string_chunk_new(4096);
     unit->path = g_string_chunk_insert(unit->strings, path);
     unit->assembly = g_string_new("");
+    unit->warnings = g_string_new("");
     unit->imports = g_array_new(false, false, sizeof(struct venus_mention));
     unit->exports = g_array_new(false, false, sizeof(struct venus_mention));
     unit->needs = g_array_new(false, false, sizeof(struct venus_mention));
@@ -127,6 +128,7 @@ static struct venus_unit *new_unit(const char *path)
 void venus_unit_free(struct venus_unit *unit)
 {
     g_string_free(unit->assembly, true);
+    g_string_free(unit->warnings, true);
     g_array_unref(unit->imports);
     g_array_unref(unit->exports);
     g_array_unref(unit->needs);

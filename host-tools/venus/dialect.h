@@ -19,6 +19,7 @@ struct venus_mention {
 struct venus_unit {
     const char *path;
     GString *assembly;
+    GString *warnings;  // a line each
     GArray *imports;    // each of these holds struct venus_mention, in the file's order
     GArray *exports;    // labels that it defines and makes global
     GArray *needs;      // labels that it uses and does not define

@@ -9,9 +9,9 @@
 constexpr int MOST_OPERANDS = 3;
 
 // One way to write some instructions. Its operands are a letter each:
-//   r  a register                 i  a 12-bit number    s  a shift         u  a 20-bit number
+//   r  a register                 i  12 bits            s  a shift         u  a 20-bit number
 //   b  a register in brackets     n  any number         l  a label         t  a label or a distance
-//   p  a register not in brackets
+//   p  a register not in brackets                       c  a number that fits in 12 bits
 // In `output`, @ is the name, $1 to $3 are the operands, and ^ and _ are the parts of the last.
 struct form {
     const char *names;
@@ -35,7 +35,7 @@ static const struct form forms[] = {
     {"jal", "rt", "jal $1, $2"},
     {"jal", "t", "jal ra, $1"},
     {"j", "t", "j $1"},
-    {"call tail", "l", "@ $1"},
+    {"call tail", "l", ".option push; .option norelax; @ $1; .option pop"},
     {"jalr", "rri", "jalr $1, $3($2)"},
     {"jalr", "rir", "jalr $1, $2($3)"},
     {"jalr", "rr", "jalr $1, 0($2)"},
@@ -43,7 +43,7 @@ static const struct form forms[] = {
     {"ret nop ecall fence fence.i", "", "@"},
     {"ebreak", "", "nop"},
     {"mv not neg seqz snez sltz sgtz", "rr", "@ $1, $2"},
-    {"li", "ri", "addi $1, zero, $2"},
+    {"li", "rc", "addi $1, zero, $2"},
     {"li", "rn", "lui $1, ^; addi $1, $1, _"},
     {"la li", "rl", "lla $1, $2"},
     {"la", "rn", "lui $1, ^; addi $1, $1, _"},
@@ -91,12 +91,28 @@ static bool read_target(struct translator *state, char letter, const struct venu
     return true;
 }
 
+// Venus takes 2048 to 4095 for the bits of a negative number, as in `xori a0 a0 0xfff`.
+static bool read_immediate(struct translator *state, const struct venus_token *token,
+                           int32_t *number, struct error *error)
+{
+    struct error ignored;
+    if (!venus_constant(state, token, 2048, 4095, number, &ignored))
+        return venus_constant(state, token, -2048, 2047, number, error);
+    *number = rv_signed((uint32_t)*number, 12);
+    g_string_append_printf(state->unit->warnings,
+                           "%s:%d: warning: %.60s is more than 2047, so its 12 bits mean %d\n",
+                           state->unit->path, state->line, token->text, *number);
+    return true;
+}
+
 static bool read_operand(struct translator *state, char letter, const struct venus_token *token,
                          struct operand *operand, struct error *error)
 {
     *operand = (struct operand){};
     switch (letter) {
     case 'i':
+        return read_immediate(state, token, &operand->number, error);
+    case 'c':
         return venus_constant(state, token, -2048, 2047, &operand->number, error);
     case 's':
         return venus_constant(state, token, 0, 31, &operand->number, error);

@@ -30,13 +30,16 @@ static bool lex_and_replace(struct venus_macros *macros, const char *text, GArra
     return true;
 }
 
-// "#define the loop's bounds" is a comment that went wrong, so a bad body defines nothing.
+// "#define the loop's bounds" and "#define t0 as the index" are comments that went wrong, so they
+// define nothing.
 static void define(struct venus_macros *macros, const char *name, size_t size, const char *text)
 {
     g_autoptr(GArray) body = new_tokens();
     struct error ignored;
-    if (lex_and_replace(macros, text, body, &ignored) && body->len <= LONGEST_BODY)
-        g_hash_table_insert(macros->bodies, g_strndup(name, size), g_array_ref(body));
+    g_autofree char *key = g_strndup(name, size);
+    unsigned longest = venus_register(key) >= 0 ? 1 : LONGEST_BODY;
+    if (lex_and_replace(macros, text, body, &ignored) && body->len <= longest)
+        g_hash_table_insert(macros->bodies, g_strdup(key), g_array_ref(body));
 }
 
 void venus_macros_init(struct venus_macros *macros, GStringChunk *strings, char *const *definitions,

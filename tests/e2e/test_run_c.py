@@ -90,6 +90,11 @@ def test_gnu_assembly_that_runs_off_its_end_is_flushed(tmp_path, start):
     assert (result.returncode, result.stdout) == (4, "x")
 
 
+def test_a_thread_local_variable_is_an_ordinary_one(tmp_path):
+    source = "_Thread_local int sum = 4;\nint main(int argc, char **argv) { return sum += argc; }"
+    assert run_source(tmp_path, source, name="main.c").returncode == 5
+
+
 def test_a_failed_assertion(tmp_path):
     source = "#include <assert.h>\nint main(int n, char **v)\n{\nassert(n == 2);\n}"
     result = run_source(tmp_path, source, name="main.c")

@@ -49,11 +49,23 @@ def test_labels_and_distances(tmp_path, mode):
         ("li t0 3\nli a0 0\n1: addi a0 a0 2\naddi t0 t0 -1\nbnez t0 1b\nj 1f\nli a0 0\n1:", 6),
         ("li a0 4\nbeq x0 x0 8\nli a0 0", 4),
         ("li a0 5\njal x0 20\nli a0 0x1000\nla a0 words", 5),
+        ("li a0 1\nj 24\ncall show\ntail show\nli a0 0\naddi a0 a0 1\naddi a0 a0 1", 3),
         ("la t0 cases\naddi t0 t0 4\nli a0 0\njr t0\ncases: addi a0 a0 1\naddi a0 a0 2", 2),
         ("la t0 words+4\nlw a0 0(t0)", 22),
         ("la t0 table\nlw t0 4(t0)\njr t0\nwrong: li a0 0\nright: addi a0 a0 1", 23),
         (".equ LATER EARLY+1\nli a0 LATER", 13),
     ], *mode, data=".set EARLY 12\nwords: .word 11 22\ntable: .word wrong right")
+
+
+def test_twelve_bits_may_be_written_without_a_sign(tmp_path):
+    result = run_steps(tmp_path, [
+        ("li a0 0xfff", 4095),
+        ("xori a0 a0 0xfff", -4096),
+        ("addi a0 x0 3136", -960),
+        ("sw a0 -4(sp)\nli a0 0\nlw a0 0xffc(sp)", -960),
+    ])
+    assert result.stderr.count("warning") == 3
+    assert "main.s:9: warning: 3136 is more than 2047, so its 12 bits mean -960" in result.stderr
 
 
 def test_data(tmp_path):
@@ -81,6 +93,7 @@ def test_definitions(tmp_path):
         ("#define BASE sp\nsw a0 -4(BASE)\nli a0 0\nlw a0 -4(BASE)", 24),
         ("#undef TWELVE\n#define TWELVE 13\n# define TWELVE 14\nli a0 TWELVE", 13),
         ("#define the loop's bounds\nli a0 GIVEN", 7),
+        ("#define t0 as the index\nli t0, 8\nmv a0, t0", 8),
         ("li a0 1\n#HOOK\n#OTHER_HOOK", -5),
     ], "-D", "GIVEN=7", "--define", "#HOOK=li a0 -5")
 
@@ -110,9 +123,9 @@ def test_imports(tmp_path):
 
 @BOTH_WAYS
 def test_a_file_runs_on_into_its_import(tmp_path, mode):
-    write(tmp_path, {"next.s": "addi a0 a0 1\naddi a0 a0 1"})
-    result = run_source(tmp_path, ".import next.s\nli a0 1\nnop\nnop", *mode)
-    assert result.returncode == 3 and ("from 20 to 12 bytes" in result.stderr) == bool(mode)
+    write(tmp_path, {"next.s": "addi a0 a0 1\n" * 40})
+    result = run_source(tmp_path, ".import next.s\nli a0 1\n" + "addi a0 a0 1\n" * 40, *mode)
+    assert result.returncode == 81 and ("from 324 to 164 bytes" in result.stderr) == bool(mode)
 
 
 @pytest.mark.parametrize("library, message", [

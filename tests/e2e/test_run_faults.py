@@ -157,6 +157,23 @@ def test_check_finds_each_fault_once(tmp_path, kind):
     assert result.returncode == 1 and sentence in line
 
 
+def test_check_says_nothing_more_of_values_that_a_fault_has_spoilt(tmp_path):
+    fill = "".join(f"sw t1 {4 * i}(sp)\n" for i in range(20))
+    source = (f"addi sp sp -80\nli t1 5\njal f\nbeqz t1 4\n{fill}lw a1 0(sp)\n{PRINT}{ecall(10)}"
+              "f: ret")
+    [line] = run_source(tmp_path, source, "--check").stderr.splitlines()
+    assert "main.s:4: the program uses t1 after the call" in line
+
+
+@pytest.mark.parametrize("size, faults", [(8, 1), (0, 0)])
+def test_check_finds_a_second_free_in_c(tmp_path, size, faults):
+    source = (f"#include <stdlib.h>\nint main(void) {{ void *volatile p = malloc({size});\n"
+              f"void *volatile q = malloc(8); free(p); free(q);\nif ({size}) free(p); }}")
+    result = run_source(tmp_path, source, "--check", name="main.c")
+    assert result.returncode == faults == len(result.stderr.splitlines())
+    assert result.stderr.count("main.c:4: main frees") == faults
+
+
 def test_check_leaves_return_values_and_the_status_alone(tmp_path):
     source = (f"addi sp sp -4\njal pair\nadd a1 a0 a1\n{PRINT}{ecall(17, 9)}"
               "pair: li a0 40\nli a1 2\nret")

@@ -24,7 +24,7 @@ static void test_each_mistake_names_its_line_and_cause(void **)
         {"add a0 a1 4", "f.s:1: 4 is not a register"},
         {"mv a0 x32", "f.s:1: x32 is not a register"},
         {"addi a0 a1 a2", "f.s:1: a2 is a register, where a number or a label belongs"},
-        {"addi a0 a1 2048", "f.s:1: 2048 is out of range: it must be from -2048 to 2047"},
+        {"addi a0 a1 4096", "f.s:1: 4096 is out of range: it must be from -2048 to 2047"},
         {"lw a0 -2049(sp)", "f.s:1: -2049 is out of range: it must be from -2048 to 2047"},
         {"slli a0 a0 32", "f.s:1: 32 is out of range: it must be from 0 to 31"},
         {"sw a0 sp", "f.s:1: an address is written like 8(sp), not as sp"},
