@@ -3,9 +3,9 @@
 #include "run/wire.h"
 #include "venus/imports.h"
 
-// Assembly that runs off its end meets three instructions of ours.
+// Assembly that runs off its end meets four instructions of ours.
 static const char ENDING_LABEL[] = "halfword.ending";
-constexpr uint32_t ENDING_SIZE = 12;
+constexpr uint32_t ENDING_SIZE = 16;
 
 struct parts {
     GArray *sources; // of struct source, in the order of linking
@@ -66,6 +66,18 @@ static bool add_file(struct parts *parts, const char *path, struct error *error)
     return true;
 }
 
+// It joins the last file where it can, since a small piece that runs on is not compressed.
+static void add_ending(struct parts *parts, GString *text)
+{
+    struct source *last = &g_array_index(parts->sources, struct source, parts->sources->len - 1);
+    g_string_printf(text, "%s.text\n.globl %s\n%s:\nmv a1, a0\nli a0, %d\necall\nj .\n",
+                    last->text ? last->text : "", ENDING_LABEL, ENDING_LABEL, ECALL_LEAVE_MAIN);
+    if (last->text)
+        last->text = text->str;
+    else
+        add_text(parts, "the end of the program", text->str);
+}
+
 static bool find_entry(struct runnable *runnable, const struct parts *parts, struct error *error)
 {
     const struct binary_symbol *symbol = binary_symbol(runnable->binary, "main");
@@ -109,10 +121,9 @@ static bool build_parts(struct runnable *runnable, struct parts *parts,
     if (!runnable->may_use_libc && !venus_program_check_labels(&parts->venus, error))
         return false;
 
-    g_autofree char *ending = g_strdup_printf(".text\n%s:\nmv a1, a0\nli a0, %d\necall\n",
-                                              ENDING_LABEL, ECALL_LEAVE_MAIN);
+    g_autoptr(GString) ending = g_string_new("");
     if (parts->has_assembly || parts->venus.units->len)
-        add_text(parts, "the end of the program", ending);
+        add_ending(parts, ending);
 
     struct build build = {.firmware = firmware,
                           .sources = (const void *)parts->sources->data,

@@ -128,6 +128,11 @@ def test_a_file_runs_on_into_its_import(tmp_path, mode):
     assert result.returncode == 81 and ("from 324 to 164 bytes" in result.stderr) == bool(mode)
 
 
+def test_the_smallest_program_is_compressed_too(tmp_path):
+    result = run_source(tmp_path, ecall(1, 7), "--compress")
+    assert result.stdout == "7" and "from 12 to 8 bytes" in result.stderr
+
+
 @pytest.mark.parametrize("library, message", [
     (None, "main.s:1: cannot import lib.s"),
     ("\nadd a0", "lib.s:2: add takes 3 operands, not 1"),
