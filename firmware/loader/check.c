@@ -44,7 +44,7 @@ void check_begin(struct guest *guest, const struct check_plan *plan)
     check->mode = CHECK_STEPPING;
     check->steps = check->seen_count = check->allocator.function = check->sp_lost_at = 0;
     check->sightings = (struct check_sightings){0};
-    check->in_library = check->has_empty_block = false;
+    check->in_library = check->has_empty_block = check->has_own_stack = false;
     check->deepest_call = check->lowest_store = guest->stack_top;
     memset(check->spills, 0, sizeof check->spills);
     memset(check->undefined, 0, sizeof check->undefined);

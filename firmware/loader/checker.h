@@ -88,6 +88,7 @@ struct check {
     uint32_t deepest_call; // the lowest sp at any call so far
     uint32_t sp_lost_at;   // where sp left the guest's memory; 0 while it is inside
     bool has_empty_block;  // malloc has been asked for 0 bytes
+    bool has_own_stack;    // sp was given a new place, so its limit is not known
     bool in_library;
     struct excursion library, interrupted_library;
 

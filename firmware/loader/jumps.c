@@ -43,12 +43,19 @@ bool jumps_branch(struct guest *guest, uint32_t target)
     return true;
 }
 
+static bool may_return_to(const struct guest *guest, uint32_t target)
+{
+    if (memory_is_data(guest, target))
+        return guest->check->unfollowed.sp != 0 || calls_await(guest, target);
+    return target == GUEST_RETURN_ADDRESS || memory_can_run(guest, target);
+}
+
 static bool jump_through(struct guest *guest, unsigned reg, uint32_t target)
 {
     struct check *check = guest->check;
     if (has_lost_ra(guest, reg))
         return false;
-    if (reg == RV_RA && target != GUEST_RETURN_ADDRESS && !memory_can_run(guest, target)) {
+    if (reg == RV_RA && !may_return_to(guest, target)) {
         if (shadow_came_from_unwritten_stack(check, reg))
             checker_depends_on(guest, reg);
         checker_crash(guest, FINDING_BAD_RETURN, target);

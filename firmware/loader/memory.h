@@ -32,6 +32,12 @@ RV_INLINE bool memory_is_own(const struct guest *guest, uint32_t address, uint32
     return memory_within(address, size, (uint32_t)arena_start, guest->memory_end);
 }
 
+// Variables, heap or stack. They can be run, but a jump there is most often a mistake.
+RV_INLINE bool memory_is_data(const struct guest *guest, uint32_t address)
+{
+    return address >= guest->image.code_end && address < guest->memory_end;
+}
+
 RV_INLINE bool memory_is_flash(uint32_t address, uint32_t size)
 {
     return memory_within(address, size, (uint32_t)flash_start, (uint32_t)flash_end);

@@ -38,9 +38,13 @@ RV_INLINE bool operate(struct guest *guest, uint32_t word)
         check->origins[rv_rd(word)] =
             shadow_pick_up(guest, a.undefined != 0 ? rv_rs1(word) : rv_rs2(word));
     }
-    if (rv_rd(word) == RV_SP && rv_rs1(word) == RV_SP && value < guest->stack_limit &&
-        memory_within(a.value, 0, guest->stack_limit, guest->memory_end))
-        return checker_crash(guest, FINDING_STACK_OVERFLOW, guest->stack_top - guest->stack_limit);
+    if (rv_rd(word) == RV_SP && value <= guest->stack_limit) {
+        check->has_own_stack |= rv_rs1(word) != RV_SP;
+        if (!check->has_own_stack && value < guest->stack_limit &&
+            memory_within(a.value, 0, guest->stack_limit, guest->memory_end))
+            return checker_crash(guest, FINDING_STACK_OVERFLOW,
+                                 guest->stack_top - guest->stack_limit);
+    }
     checker_set_register(guest, rv_rd(word), value, undefined);
     return true;
 }
@@ -143,6 +147,7 @@ RV_INLINE bool execute(struct guest *guest, uint32_t word, uint32_t *next, enum 
     if (opcode == RV_JAL || opcode == RV_JALR)
         return jumps_jump(guest, word, next);
     if (opcode == RV_LUI || opcode == RV_AUIPC) {
+        guest->check->has_own_stack |= rv_rd(word) == RV_SP;
         uint32_t base = opcode == RV_AUIPC ? guest->pc : 0;
         checker_set_register(guest, rv_rd(word), base + (uint32_t)rv_imm_u(word), 0);
         return true;

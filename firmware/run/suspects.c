@@ -2,6 +2,8 @@
 
 #include "loader/memory.h"
 
+#define LONGEST_RUN_IN_DATA 64U
+
 static void add(struct run_suspects *suspects, uint32_t address)
 {
     if (suspects->count < RUN_MOST_SUSPECTS)
@@ -13,6 +15,13 @@ static bool holds(const struct guest *guest, uint32_t address, uint32_t value)
 {
     return address % 4 == 0 && memory_is_own(guest, address, 4) &&
            *(const uint32_t *)memory_at(address) == value;
+}
+
+// Data may pass for a few instructions before one traps.
+static bool leads_to_pc(const struct guest *guest, uint32_t target)
+{
+    return memory_is_data(guest, target) ? guest->pc - target < LONGEST_RUN_IN_DATA
+                                         : target == guest->pc;
 }
 
 // The jumps through a register that lead to pc. Every ret does, so with `by_epilogue` one counts
@@ -30,7 +39,7 @@ static struct run_suspects find_jumps(const struct guest *guest, bool by_epilogu
             slot = sum;
         if (opcode == RV_OP_IMM && rv_rd(word) == RV_SP && slot)
             slot -= (uint32_t)rv_imm_i(word);
-        if (opcode == RV_JALR && rv_rd(word) == RV_ZERO && (sum & ~1U) == guest->pc &&
+        if (opcode == RV_JALR && rv_rd(word) == RV_ZERO && leads_to_pc(guest, sum & ~1U) &&
             (!by_epilogue || holds(guest, slot, guest->x[RV_RA])))
             add(&suspects, at);
         if (opcode == RV_JALR || opcode == RV_JAL)
@@ -65,7 +74,7 @@ static struct run_suspects find_library_call(const struct guest *guest)
 
 struct run_suspects find_suspects(const struct guest *guest)
 {
-    if (memory_can_run(guest, guest->pc))
+    if (memory_can_run(guest, guest->pc) && !memory_is_data(guest, guest->pc))
         return memory_is_program(guest, guest->pc) ? (struct run_suspects){0}
                                                    : find_library_call(guest);
     struct run_suspects suspects = find_jumps(guest, true);

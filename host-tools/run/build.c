@@ -90,6 +90,14 @@ static bool find_entry(struct runnable *runnable, const struct parts *parts, str
     return true;
 }
 
+static bool hint_at_dialect(struct error *error)
+{
+    g_autofree char *message = g_strdup(error->message);
+    if (g_regex_match_simple("pseudo-op: `\\.(import|asciiz)'", message, G_REGEX_RAW, 0))
+        error_set(error, "%s\nhint: a file in the Venus dialect ends in .s, not .S", message);
+    return false;
+}
+
 static void add_dialect_warnings(struct binary *binary, const GPtrArray *units)
 {
     GString *all = g_string_new("");
@@ -131,7 +139,7 @@ static bool build_parts(struct runnable *runnable, struct parts *parts,
                           .compress_with = sources->compress_with};
     runnable->binary = toolchain_build(&build, error);
     if (!runnable->binary)
-        return false;
+        return hint_at_dialect(error);
     add_dialect_warnings(runnable->binary, parts->venus.units);
     measure(runnable);
     return find_entry(runnable, parts, error);

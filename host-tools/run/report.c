@@ -96,6 +96,8 @@ static void append_suspects(GString *text, const struct binary *binary,
 void run_report_crash(const struct run_report *report, const struct run_crash *crash)
 {
     struct finding cause = crash->cause;
+    if (cause.pc >= report->binary->code_end && cause.pc == crash->pc && crash->suspects.count > 0)
+        cause = (struct finding){.kind = FINDING_BAD_JUMP, .detail = crash->pc};
     // A bad jump that links nothing leaves ra at some earlier call, which is not to blame.
     bool jumped = cause.kind == FINDING_BAD_JUMP && cause.detail == crash->pc;
     if (jumped && crash->suspects.count > 0)
@@ -111,7 +113,7 @@ void run_report_crash(const struct run_report *report, const struct run_crash *c
         g_string_append(text, MORE_MEMORY);
     if (!line)
         append_suspects(text, report->binary, &crash->suspects);
-    else if (caller)
+    else if (caller && cause.kind != FINDING_BAD_RETURN)
         g_string_append_printf(text, "\n  called from %s", caller);
     for (unsigned reg = 0; reg < G_N_ELEMENTS(crash->x); reg++)
         g_string_append_printf(text, "%s  %-3s 0x%08x", reg % 4 ? "" : "\n",

@@ -195,7 +195,8 @@ const struct binary_symbol *binary_function(const struct binary *binary, uint32_
 {
     for (unsigned i = symbols_up_to(binary, address); i-- > 0;) {
         const struct binary_symbol *symbol = symbol_number(binary, i);
-        if (address >= binary->code_start && symbol->address < binary->code_start)
+        if ((address >= binary->code_start && symbol->address < binary->code_start) ||
+            (address > binary->code_end && symbol->address < binary->text_end))
             break;
         if (symbol->is_function)
             return symbol;

@@ -176,6 +176,8 @@ CRASHES = [
     search("wild-jump", ("srai t0, t0, 1", "jr t0"), says=["jumps to 0x000000"]),
     fib("ra-from-the-wrong-slot", ("lw ra, 12", "lw ra, 8"),
         says=["ra did not hold the return address"]),
+    search("ra-overwritten-by-the-array", ("sw ra, 12(sp)", "sw ra, 12(sp); sw a0, 12(sp)"),
+           says=["ra did not hold the return address"]),
     fib("misspelt-label", ("call asm_fib", "call asm_fibb"),
         says=["asm_fib needs asm_fibb, which is not defined"]),
     fib("no-base-case", ("ble a0, t0, fib_done", ""), says=["asm_fib causes a stack overflow"]),

@@ -114,8 +114,9 @@ def test_malloc_fails_cleanly(tmp_path):
     ("main.c", "int f(void) { return 0; }", "no function main"),
     ("main.c", "int n;\n__attribute__((constructor)) void f(void) { n++; }", "constructors"),
     ("main.S", "nop\naddi a0, a0\n", "main.S:2"),
+    ("main.S", ".import utils.s\n", "Venus dialect ends in .s"),
     ("input.bin", "", "arguments go after --"),
-], ids=["compiler", "linker", "no main", "constructor", "assembler", "not a source"])
+], ids=["compiler", "linker", "no main", "constructor", "assembler", "Venus", "not a source"])
 def test_errors_name_the_users_file(tmp_path, name, source, message):
     result = run_source(tmp_path, source, name=name)
     assert result.returncode == 1 and message in result.stderr

@@ -18,6 +18,8 @@ CRASHES = {
     "store": ("li t0 0x10013000\nsw a0 0(t0)", ["main.s:2", "stores to 0x10013000"]),
     "illegal": ("nop\n0x0000000b", ["main.s:2", "illegal instruction"]),
     "jump": ("jal f\nli t0 64\njr t0\nf: ret", ["main.s:3", "jumps to 0x00000040"]),
+    "jump into data": ("la t0 x\njr t0\n.data\nx: .word 5", ["main.s:2", "there is no code"]),
+    "return into the heap": (function("f", ecall(9, 8) + "sw a0 0(sp)"), ["main.s:", " to 0x8"]),
     "call": ("li t0 64\njalr t0\nret", ["main.s:2", "jumps to 0x00000040"]),
     "ecall": ("li a0 99\necall", ["main.s:2", "a0 is 99"]),
     "heap call": ("li a0 0x3CC\nli a6 9\necall", ["main.s:3", "a6 is 9"]),
@@ -172,6 +174,13 @@ def test_check_finds_a_second_free_in_c(tmp_path, size, faults):
     result = run_source(tmp_path, source, "--check", name="main.c")
     assert result.returncode == faults == len(result.stderr.splitlines())
     assert result.stderr.count("main.c:4: main frees") == faults
+
+
+@pytest.mark.parametrize("move", ["la sp top", "la t0 top\nmv sp t0"])
+def test_check_lets_a_program_keep_its_own_stack(tmp_path, move):
+    source = f".data\n.space 256\ntop:\n.text\n{move}\njal f\n{ecall(10)}{function('f', 'nop')}"
+    result = run_source(tmp_path, source, "--check")
+    assert (result.returncode, result.stderr) == (0, "")
 
 
 def test_check_leaves_return_values_and_the_status_alone(tmp_path):
