@@ -1,5 +1,6 @@
 #include "loader/guest.h"
 
+#include "bsp/serial.h"
 #include "loader/checker.h"
 #include "loader/native.h"
 #include "monitor/session.h"
@@ -113,6 +114,9 @@ void guest_enter(struct guest *guest, uint32_t entry, uint32_t sp, uint32_t budg
 
 enum guest_stop guest_resume(struct guest *guest)
 {
+    // What came during an ecall has not interrupted the guest, which may do little but ecalls.
+    if (serial_has_input())
+        session_poll();
     if (guest->check != NULL && guest->check->mode != CHECK_OFF)
         return checker_resume(guest);
     return native_resume(guest);

@@ -52,7 +52,8 @@ class Jobs:
 
     def free_memory(self):
         """As a Venus program and a C program find it. The C one shows newlib's state too."""
-        return [run(self.folder, *self.on, name).stdout for name in ("sbrk.s", "leaky.c")]
+        return [halfword("run", *self.on, name, cwd=self.folder).stdout
+                for name in ("sbrk.s", "leaky.c")]
 
     def console(self, line):
         with self.board.connect() as uart:

@@ -112,11 +112,13 @@ def test_the_chips_misalignment_traps_are_emulated(tmp_path):
 def test_ctrl_c_leaves_the_monitor_ready(tmp_path, name):
     write(tmp_path, {
         "spin.s": ecall(11, 10) + "spin: j spin",
+        "calls.s": f"{ecall(11, 10)}again: {ecall(9, 0)}j again",
         "flood.s": f"li s0 30000\nflood: {ecall(11, 10)}addi s0 s0 -1\nbnez s0 flood\nj 0",
         "wait.c": '#include <stdio.h>\nint main(void) { puts(""); return getchar(); }',
     })
     with Board(name) as board:
-        for program in (["spin.s"], ["--check", "spin.s"], ["flood.s"], ["wait.c"]):
+        for program in (["spin.s"], ["--check", "spin.s"], ["calls.s"], ["--check", "calls.s"],
+                        ["flood.s"], ["wait.c"]):
             with subprocess.Popen([HALFWORD, "run", "--on", board.target, *program], cwd=tmp_path,
                                   stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
                 assert process.stdout.read(1) == b"\n", "output comes while the program runs"
