@@ -82,7 +82,7 @@ GArray *span_starts(const struct survey *survey)
     for (uint32_t i = 1; i < survey->image->symbols->len && starts->len < most; i++) {
         const struct symbol *symbol = image_symbol(survey->image, i);
         const struct code *code = survey_code(survey, symbol->section);
-        if (symbol->type == STT_NOTYPE && symbol->bind != STB_LOCAL &&
+        if (symbol->type == STT_NOTYPE && symbol->bind == STB_GLOBAL &&
             code_spans(code, symbol->value) && symbol->value != code->start)
             g_array_append_val(starts, symbol->value);
     }

@@ -67,6 +67,9 @@ static bool adjoins(const struct survey *survey, struct extent *extent, const st
     uint32_t alignment = survey->image->sections[extent->section].header.sh_addralign;
     if (gap == 0 || (gap < alignment && gap < 1U << log) || is_page_later(survey, extent, gap))
         return true;
+    // lld pads a load address as much as the address that the section runs at, then aligns it.
+    if (extent->is_load && gap / 2 < alignment && extent->start % alignment == 0)
+        return true;
     if (gap >= 1U << log || gap >= (log < ROUND_LOG ? 4 * SCRIPT_GAP : SCRIPT_GAP))
         return false;
     extent->log = MAX(extent->log, log);

@@ -152,8 +152,10 @@ static bool looks_like_code(const struct survey *survey, const struct code *code
     uint32_t start = *address, first = *marks_at(code, start);
     bool framed = first & (MARK_INTERIOR | MARK_ENTERED);
     bool is_read = first & MARK_LOADED;
+    // An object's mapping symbols are its own, but LLVM forgets a $d after .popsection.
+    bool is_mapped = first & MARK_MAPPED_CODE && !survey->image->executable;
     if (first & MARK_MAPPED_CODE && !(first & MARK_DATA) &&
-        (framed || first & MARK_MAPPING || !survey->image->executable))
+        (framed || first & MARK_MAPPING || (is_mapped && !is_read)))
         return true;
     if (is_read && first & MARK_ODD_RETURN)
         return false;
@@ -172,7 +174,7 @@ static bool looks_like_code(const struct survey *survey, const struct code *code
              !jumps_sensibly(code, *address, own.word)))
             return false;
         if (!runs_on(own.word))
-            return !is_read || own.word == RV_RETURN || own.word == RV_MRET;
+            return !is_read || is_mapped || own.word == RV_RETURN || own.word == RV_MRET;
         *address += own.size;
     }
 }

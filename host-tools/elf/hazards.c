@@ -8,6 +8,7 @@
 #define NOWHERE UINT32_MAX
 #define PAGE_LOG 12
 #define LONGEST_STUB 128
+#define ANY_NAME (MARK_FUNCTION | MARK_GLOBAL | MARK_LABEL)
 
 struct sweep {
     struct survey *survey;
@@ -18,6 +19,8 @@ struct sweep {
     uint32_t entry;         // of the table that the seed may begin: the last one so far
     struct range run;       // two instructions at a computed address
     uint32_t seed_marks;    // of all its seeds
+    uint32_t member,
+        pitch; // of functions that a jump may count from the first: the last, and the step
     bool is_table, is_array, has_trap_return;
 
     uint32_t function, last_length;
@@ -66,10 +69,41 @@ static uint32_t sized_length(const struct code *code, uint32_t start)
     return end - start;
 }
 
-static bool starts_stretch(const struct sweep *sweep, uint32_t address, uint32_t word)
+// Whether the stretch starts with a named function, to whose address a variable is added.
+static bool counts_functions(const struct sweep *sweep)
+{
+    if (sweep->seed == NOWHERE || sweep->is_array || sweep->is_table)
+        return false;
+    uint32_t marks = *marks_at(sweep->code, sweep->seed);
+    return marks & ANY_NAME &&
+           (marks & (MARK_COMPUTED | MARK_BACKWARD | MARK_CASE | MARK_INTERIOR)) == MARK_COMPUTED;
+}
+
+// A block within one of those functions, and not the next of them.
+static bool is_inner_block(const struct sweep *sweep, uint32_t marks)
+{
+    return counts_functions(sweep) &&
+           (marks & MARK_INTERIOR || (marks & (MARK_JUMPED | ANY_NAME)) == MARK_JUMPED);
+}
+
+// The sum may lead to those that lie at even steps, whatever their sizes, and to those that
+// nothing else leads to.
+static bool is_counted_to(struct sweep *sweep, uint32_t address)
+{
+    uint32_t step = address - MAX(sweep->member, sweep->seed);
+    if (sweep->member <= sweep->seed)
+        sweep->pitch = step;
+    sweep->member = address;
+    return step == sweep->pitch || (*marks_at(sweep->code, address) &
+                                    (MARK_SIZED | MARK_JUMPED | MARK_TAKEN)) == MARK_SIZED;
+}
+
+static bool starts_stretch(struct sweep *sweep, uint32_t address, uint32_t word)
 {
     uint32_t marks = *marks_at(sweep->code, address);
-    if (marks & MARK_ENTERED || !(marks & (MARK_JUMPED | MARK_FUNCTION | MARK_GLOBAL)))
+    if (marks & MARK_ENTERED || is_inner_block(sweep, marks) ||
+        (marks & ANY_NAME && counts_functions(sweep) && is_counted_to(sweep, address)) ||
+        !(marks & (MARK_JUMPED | MARK_FUNCTION | MARK_GLOBAL)))
         return false;
     if (sweep->seed == NOWHERE)
         return true;
@@ -105,6 +139,13 @@ static void end_function(struct sweep *sweep, uint32_t end)
                sweep->has_hidden_code ? "data lies among the code" : "a jump in it is computed");
     if (sweep->has_hidden_code)
         keep_stride(sweep->survey, code, sweep->function, end);
+    // A function that is copied has a size somewhere, which only a relocation would keep true.
+    constexpr uint32_t copied = MARK_SIZED | MARK_LOADED;
+    if ((*marks_at(code, sweep->function) & (copied | MARK_CASE)) == copied) {
+        uint32_t last = sweep->function + sized_length(code, sweep->function);
+        if (!(*marks_at(code, last) & MARK_TAKEN))
+            keep_stride(sweep->survey, code, sweep->function, last);
+    }
     keep_entry_aligned(sweep);
     sweep->last_length = end - sweep->function;
     sweep->function = end;
@@ -196,7 +237,8 @@ static void visit_instruction(struct sweep *sweep, uint32_t address, struct deco
     // Assemblers round a section's size up with nops, which the linker may then leave anywhere.
     bool is_fill = own.word == RV_NOP && !(*marks & MARK_REACHED);
     // Each entry of a table must stay as far from the one before.
-    if (!(*marks & MARK_ENTERED) && !is_fill && sweep->seed != NOWHERE &&
+    bool is_entry = !(*marks & MARK_ENTERED) && !is_fill && !is_inner_block(sweep, *marks);
+    if (is_entry && sweep->seed != NOWHERE &&
         (sweep->is_table || sweep->seed_marks & MARK_COMPUTED || !(*marks & MARK_REACHED)) &&
         !(sweep->seed_marks & (MARK_ODD_RETURN | MARK_CASE)) &&
         !(*marks & (MARK_CASE | MARK_TAKEN))) {
@@ -204,7 +246,7 @@ static void visit_instruction(struct sweep *sweep, uint32_t address, struct deco
         if (sweep->run.start == sweep->entry)
             sweep->run = (struct range){};
     }
-    if ((!(*marks & MARK_ENTERED) && !is_fill) || sweep->seed == NOWHERE)
+    if (is_entry || sweep->seed == NOWHERE)
         sweep->entry = address;
     if (*marks & (MARK_TAKEN | MARK_GLOBAL | MARK_LABEL | MARK_SEED) || address == code->start)
         note_seed(sweep, address, own);
@@ -233,6 +275,34 @@ static void visit_instruction(struct sweep *sweep, uint32_t address, struct deco
     sweep->last_word = own.word;
 }
 
+// Data may hold offsets that the assembler worked out, if a jump goes by it or if they lead to code
+// that nothing else does. Each is a byte, halfword or word, and counts from the table or itself.
+static void keep_bare_offsets(struct sweep *sweep, uint32_t table, uint32_t end)
+{
+    struct code *code = sweep->code;
+    bool is_traced = *marks_at(code, table) & MARK_TRACED;
+    uint32_t ways_in = is_traced ? 0 : MARK_JUMPED | MARK_TAKEN | MARK_GLOBAL | MARK_ENTERED;
+    for (unsigned width = is_traced ? 1 : 2; width <= 4; width *= 2) {
+        bool fits = true;
+        for (uint32_t entry = table; fits && end - entry >= width; entry += width) {
+            uint32_t offset = 0;
+            memcpy(&offset, code->section->data + (entry - code->start), width);
+            uint32_t back = width < 4 ? (uint32_t)rv_signed(offset, 8 * width) : offset;
+            uint32_t targets[] = {table + offset, entry + offset, table + back, entry + back};
+            fits = offset == 0;
+            for (unsigned i = 0; i < G_N_ELEMENTS(targets); i++) {
+                if (!code_spans(code, targets[i]) ||
+                    (*marks_at(code, targets[i]) & (MARK_START | ways_in)) != MARK_START)
+                    continue;
+                fits = true;
+                freeze(sweep->survey, code, MIN(table, targets[i]), MAX(table, targets[i]) + 1,
+                       "a table holds offsets into it");
+                keep_stride(sweep->survey, code, table, targets[i]);
+            }
+        }
+    }
+}
+
 // Returns where the data ends, or where a function starts within it.
 static uint32_t visit_data(struct sweep *sweep, uint32_t start)
 {
@@ -243,7 +313,9 @@ static uint32_t visit_data(struct sweep *sweep, uint32_t start)
         end++;
     if (starts_function(code, start) || marks & MARK_TAKEN)
         end_stretch(sweep, start);
-    if (!(marks & MARK_TAKEN))
+    if (marks & MARK_TAKEN)
+        keep_bare_offsets(sweep, start, end);
+    else
         note_unreferenced(sweep, start, end - start);
     // With no mapping symbol to say where the data ends, some of it may be code.
     sweep->has_hidden_code |= marks & MARK_ENTERED && end - start > 4 &&

@@ -237,22 +237,27 @@ bool find_links(struct survey *survey, struct error *error)
     return true;
 }
 
-uint32_t link_position(const struct survey *survey, const struct code *code, uint32_t address)
+uint32_t first_relocation(const struct section *section, uint32_t address)
 {
-    const struct relocation *relocations = code->section->relocations;
-    uint32_t low = 0, count = code->section->relocation_count;
-    if (!(*marks_at(code, address) & MARK_RELOCATED))
-        return UINT32_MAX;
-    for (uint32_t high = count; low < high;) {
+    uint32_t low = 0;
+    for (uint32_t high = section->relocation_count; low < high;) {
         uint32_t middle = low + (high - low) / 2;
-        if (relocations[middle].address < address)
+        if (section->relocations[middle].address < address)
             low = middle + 1;
         else
             high = middle;
     }
-    while (survey->links[code->index][low].kind >= LINK_DATA)
-        low++;
     return low;
+}
+
+uint32_t link_position(const struct survey *survey, const struct code *code, uint32_t address)
+{
+    if (!(*marks_at(code, address) & MARK_RELOCATED))
+        return UINT32_MAX;
+    uint32_t position = first_relocation(code->section, address);
+    while (survey->links[code->index][position].kind >= LINK_DATA)
+        position++;
+    return position;
 }
 
 struct spot jump_target(const struct survey *survey, const struct code *code, uint32_t address,

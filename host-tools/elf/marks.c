@@ -90,6 +90,24 @@ static void mark_symbol(struct survey *survey, struct code *code, const struct s
     }
 }
 
+static void mark_symbols(struct survey *survey)
+{
+    const uint32_t *last_mapped = nullptr;
+    for (uint32_t i = 1; i < survey->image->symbols->len; i++) {
+        const struct symbol *symbol = image_symbol(survey->image, i);
+        struct code *code = survey_code(survey, symbol->section);
+        if (!code_spans(code, symbol->value) || symbol->type == STT_TLS)
+            continue;
+        if (is_mapping_symbol(symbol)) {
+            // Data that the very next mapping symbol ends is empty.
+            uint32_t *marks = marks_at(code, symbol->value);
+            *marks &= marks == last_mapped ? ~MARK_MAPPED_DATA : ~0U;
+            last_mapped = marks;
+        }
+        mark_symbol(survey, code, symbol);
+    }
+}
+
 // A linker leaves the last mapping symbol of one file standing over the next file's bytes, which
 // may have none. So its rule ends at anything more certain, and where another file may begin.
 static void spread_mapping(struct code *code, bool linked)
@@ -98,9 +116,12 @@ static void spread_mapping(struct code *code, bool linked)
     for (uint32_t *marks = code->marks, *end = marks_at(code, code->end); marks < end;) {
         if (!(*marks++ & MARK_MAPPING))
             continue;
-        uint32_t state = marks[-1] & MARK_MAPPED_CODE ? MARK_MAPPED_CODE : MARK_MAPPED_DATA;
+        // Where a linker has deleted the nops of an alignment, their $x lies on what came next.
+        bool is_code = marks[-1] & MARK_MAPPED_CODE &&
+                       (!(marks[-1] & MARK_MAPPED_DATA) || marks[-1] & MARK_FUNCTION);
+        uint32_t state = is_code ? MARK_MAPPED_CODE : MARK_MAPPED_DATA;
         uint32_t stops = MARK_MAPPING | (state == MARK_MAPPED_CODE ? ends_code : MARK_FUNCTION);
-        marks[-1] = (marks[-1] & ~MARK_MAPPED_DATA) | state;
+        marks[-1] = (marks[-1] & ~(MARK_MAPPED_CODE | MARK_MAPPED_DATA)) | state;
         for (; marks < end && !(*marks & stops); marks++)
             *marks |= state;
     }
@@ -123,12 +144,7 @@ void find_code(struct survey *survey)
         if (symbol->type == STT_FUNC && symbol->size > 0 && symbol->section < image->section_count)
             add_code(survey, symbol->section);
     }
-    for (uint32_t i = 1; i < image->symbols->len; i++) {
-        const struct symbol *symbol = image_symbol(image, i);
-        struct code *code = survey_code(survey, symbol->section);
-        if (code_spans(code, symbol->value) && symbol->type != STT_TLS)
-            mark_symbol(survey, code, symbol);
-    }
+    mark_symbols(survey);
     for (unsigned i = 0; i < survey->tables->len; i++) {
         const struct debug_extent *table = &g_array_index(survey->tables, struct debug_extent, i);
         struct code *code = survey_code(survey, table->section);

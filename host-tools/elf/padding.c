@@ -70,6 +70,32 @@ void mark_declared_padding(struct survey *survey, struct code *code)
     }
 }
 
+// An assembler rounds a section's size up to its alignment, and relaxing then shifts that fill.
+// It lies between an alignment larger than itself and the next file's first function.
+static bool may_be_fill(const struct code *code, uint32_t start, uint32_t end)
+{
+    if ((*marks_at(code, end) & (MARK_SIZED | MARK_LABEL)) != MARK_SIZED)
+        return false;
+    for (uint32_t address = code->start; address < start; address++) {
+        unsigned log = alignment_at(code, address);
+        if (log != ALIGN_FIXED && end - start < 1U << log)
+            return true;
+    }
+    return false;
+}
+
+// Whether somebody may have chosen the address at the end of a gap.
+static bool is_chosen(const struct code *code, uint32_t start, uint32_t end)
+{
+    uint32_t gap = end - start, offset = end - code->start;
+    unsigned log = roundness(end);
+    if (offset <= HEADER_SIZE)
+        return gap >= SMALL_GAP || log >= 2;
+    return gap >= SMALL_GAP &&
+           (gap >= 1U << code->log || log >= 6 ||
+            (log >= 4 && offset <= PAGE_SIZE && !may_be_fill(code, start, end)));
+}
+
 // The `log` that a gap stands for, or 0 if it is more likely data.
 static unsigned gap_meaning(const struct survey *survey, const struct code *code, uint32_t start,
                             uint32_t end)
@@ -78,23 +104,17 @@ static unsigned gap_meaning(const struct survey *survey, const struct code *code
     unsigned log = roundness(end);
     if (gap < 1U << MIN(log, code->log))
         return MIN(log, code->log);
-    // An assembler rounds a section's size up to its alignment, and relaxing then shifts that fill.
-    bool is_chosen = offset <= HEADER_SIZE ? gap >= SMALL_GAP || log >= 2
-                     : gap >= 1U << code->log
-                         ? gap >= SMALL_GAP
-                         : gap >= SMALL_GAP && log >= (offset <= PAGE_SIZE ? 4 : 6);
     if (!survey->image->executable)
         return gap < SMALL_GAP && is_shifted(code, end) ? 0 : ALIGN_FIXED;
     // Where the code must grow, a boundary other than the section's first is taken as alignment.
     if (gap < 1U << log && (gap < ALIGNMENT_GAP || (survey->expanding && offset > 1U << log)))
         return log;
-    return is_chosen ? ALIGN_FIXED : 0;
+    return is_chosen(code, start, end) ? ALIGN_FIXED : 0;
 }
 
 static void note_fixed(struct survey *survey, const struct code *code, uint32_t address)
 {
-    keep_address(survey, spot_at(code->index, address),
-                 "a gap before it shows that it was placed there", nullptr);
+    keep_address(survey, spot_at(code->index, address), GAP_SHOWS_PLACE, nullptr);
 }
 
 static uint32_t take_nops(struct survey *survey, struct code *code, uint32_t start)

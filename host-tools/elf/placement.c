@@ -87,6 +87,32 @@ void lay_out(struct lifted *lifted)
     program_lay_out(lifted->program, lifted->program->whole ? place_areas : nullptr, lifted);
 }
 
+static bool is_in_image(const struct survey *survey, const struct extent *extent)
+{
+    const struct section *section = &survey->image->sections[extent->section];
+    return section_is_loaded(section) && section->load_address == extent->start;
+}
+
+void note_widened_gaps(const struct lifted *lifted)
+{
+    const struct survey *survey = &lifted->survey;
+    const struct area *last = nullptr;
+    bool is_fixed = false;
+    for (unsigned i = 0; i < survey->extents->len; i++) {
+        const struct extent *extent = extent_number(survey, i);
+        const struct area *area = area_of(lifted, extent);
+        is_fixed |= !extent->follows;
+        if (!is_in_image(survey, extent))
+            continue;
+        struct finding finding = {
+            {area->index, extent->start, extent->start}, GAP_SHOWS_PLACE, nullptr, true};
+        if (is_fixed && last && last->address + last->size < last->origin + last->old_size)
+            g_array_append_val(survey->findings, finding);
+        last = area;
+        is_fixed = false;
+    }
+}
+
 static void hold_item(GArray *held, const struct item *item, uint32_t offset)
 {
     if (item && item->origin != NO_ORIGIN) {

@@ -11,4 +11,7 @@ void find_stretched(const struct lifted *lifted, GArray *held);
 
 MUST_CHECK bool check_layout(const struct lifted *lifted, struct error *error);
 
+// Adds a finding for each fixed section that keeps the image from shrinking with the code.
+void note_widened_gaps(const struct lifted *lifted);
+
 #endif

@@ -136,6 +136,23 @@ static void apply_findings(struct survey *survey)
     }
 }
 
+// A distance that spans padding lasts only if its start moves in step with that alignment.
+static void align_strides(struct survey *survey)
+{
+    constexpr uint32_t longest = 4096;
+    for (unsigned i = 0; i < survey->strides->len; i++) {
+        struct range range = g_array_index(survey->strides, struct stride, i).range;
+        struct code *code = survey->codes[range.section];
+        if (range.end - range.start > longest || !survey->image->executable)
+            continue;
+        unsigned log = 0;
+        for (uint32_t address = range.start + 1; address <= range.end; address++)
+            if (alignment_at(code, address) != ALIGN_FIXED)
+                log = MAX(log, alignment_at(code, address));
+        keep_alignment(survey, code, range.start, log);
+    }
+}
+
 static void each_code(struct survey *survey, void (*step)(struct survey *, struct code *))
 {
     for (uint32_t i = 0; i < survey->image->section_count; i++)
@@ -187,6 +204,7 @@ bool survey_run(struct survey *survey, const struct image *image, struct program
     for (unsigned i = 0; i < held->len; i++)
         hold(survey, g_array_index(held, struct spot, i));
     apply_findings(survey);
+    align_strides(survey);
     each_code(survey, settle_alignments);
     if (image->executable)
         settle_extents(survey);

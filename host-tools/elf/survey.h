@@ -9,6 +9,7 @@
 
 #include <string.h>
 
+#define GAP_SHOWS_PLACE "a gap before it shows that it was placed there"
 #define HANDLER_LOG 6 // some cores want their trap vector on a multiple of 64
 
 // An old address that moves as the byte at `anchor` does. In an executable `section` may also be
@@ -42,7 +43,7 @@ enum mark : uint32_t {
     MARK_COMPUTED = 1 << 17, // it is
     MARK_BACKWARD = 1 << 18, // so is the code before
     MARK_HANDLER = 1 << 19,
-    MARK_TRACED = 1 << 20, // a trap vector is set here, or a jump goes by a table of bare offsets
+    MARK_TRACED = 1 << 20, // a trap vector is set here; or a table of bare offsets, or its jump
     MARK_CHECKED = 1 << 21,
     MARK_READS_LINK = 1 << 22, // this callee looks at its return address, or returns elsewhere
     MARK_ODD_RETURN = 1 << 23, // the return address of a call to one
@@ -260,6 +261,9 @@ MUST_CHECK bool find_links(struct survey *survey, struct error *error);
 
 // Reads an executable's instruction or data to see what the linker made of a relocation.
 MUST_CHECK bool read_linked(struct survey *survey, uint32_t section, uint32_t position);
+
+// The position of the first relocation at or after an address.
+uint32_t first_relocation(const struct section *section, uint32_t address);
 
 // The position of an instruction's relocation, or UINT32_MAX.
 uint32_t link_position(const struct survey *survey, const struct code *code, uint32_t address);

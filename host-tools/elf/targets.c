@@ -34,11 +34,25 @@ static void keep_offsets(struct survey *survey, struct code *code, uint32_t base
     keep_stride(survey, code, base, base + (uint32_t)usage->resume);
 }
 
+static bool holds_relocated_data(const struct survey *survey, const struct code *code,
+                                 uint32_t address)
+{
+    const struct section *section = code->section;
+    for (uint32_t i = first_relocation(section, address);
+         i < section->relocation_count && section->relocations[i].address == address; i++)
+        if (survey->links[code->index][i].kind == LINK_DATA)
+            return true;
+    return false;
+}
+
 static void apply_usage(struct survey *survey, struct spot target, const struct usage *usage,
-                        bool is_boundary)
+                        bool to_boundary)
 {
     struct code *code = code_of(survey, target);
     uint32_t *marks = marks_at(code, target.anchor);
+    // A table with relocations of its own needs no help.
+    if (usage->jumps_computed && holds_relocated_data(survey, code, target.anchor))
+        return;
     if (usage->vector) {
         *marks |= MARK_HANDLER | MARK_SEED;
         if (!(*marks & (MARK_DATA | MARK_MAPPED_DATA)))
@@ -50,7 +64,7 @@ static void apply_usage(struct survey *survey, struct spot target, const struct 
         flow_enter(survey, target);
     }
     // A script's symbol for the start of some code is there to copy or check it as a whole.
-    if (is_boundary && !usage->jumps_computed && !usage->resume)
+    if (to_boundary && !usage->jumps_computed && !usage->resume)
         return;
     if (usage->loaded) {
         *marks |= MARK_LOADED | MARK_SEED;
@@ -60,6 +74,8 @@ static void apply_usage(struct survey *survey, struct spot target, const struct 
         *marks |= MARK_SEED | MARK_COMPUTED | (usage->backward || usage->low ? MARK_BACKWARD : 0);
     if (usage->jumps_computed)
         *marks_at(code_of(survey, usage->jump_at), usage->jump_at.anchor) |= MARK_TRACED;
+    if (usage->jumps_computed && usage->loaded)
+        *marks |= MARK_TRACED;
     bool is_data = *marks & (MARK_DATA | MARK_MAPPED_DATA);
     if (!is_data && !usage->vector && (usage->low || usage->high) &&
         (usage->resume || *marks & (MARK_INTERIOR | MARK_FUNCTION | MARK_MAPPED_CODE)))
@@ -67,21 +83,14 @@ static void apply_usage(struct survey *survey, struct spot target, const struct 
 }
 
 static void follow_address(struct survey *survey, struct code *user, uint32_t address,
-                           struct spot target, bool is_boundary)
+                           struct spot target, bool to_boundary)
 {
     struct decoded own = decode(survey, user, address);
     unsigned opcode = rv_opcode(own.word);
     struct usage usage = {.loaded = opcode == RV_LOAD || rv_is_store(own.word)};
     if (opcode == RV_LUI || opcode == RV_AUIPC || opcode == RV_OP_IMM)
         usage = trace(survey, user, address + own.size, rv_rd(own.word));
-    // A table with relocations of its own needs no help.
-    const struct code *code = code_of(survey, target);
-    const struct section *section = code->section;
-    for (uint32_t i = 0; usage.jumps_computed && i < section->relocation_count; i++)
-        if (section->relocations[i].address == target.anchor &&
-            survey->links[code->index][i].kind == LINK_DATA)
-            return;
-    apply_usage(survey, target, &usage, is_boundary);
+    apply_usage(survey, target, &usage, to_boundary);
 }
 
 static bool reads_link(const struct usage *usage)
@@ -142,6 +151,11 @@ void mark_bare_auipc(struct survey *survey, struct code *code, uint32_t address)
 {
     static const char reason[] = "an auipc with no relocation counts from here";
     uint32_t word = section_word(code->section, address), *marks = marks_at(code, address);
+    // Zicfilp's landing pad, which must lie on a multiple of 4.
+    if (rv_rd(word) == RV_ZERO) {
+        keep_roundness(survey, code, address, 2);
+        return;
+    }
     if ((*marks & MARK_REACHED || survey->expanding) &&
         completes(survey, code, address + 4, rv_rd(word))) {
         struct spot target = pair_target(survey, code, address);
@@ -218,11 +232,45 @@ static void mark_pointer(struct survey *survey, uint32_t index, uint32_t positio
     }
 }
 
+static bool is_label(const struct symbol *symbol)
+{
+    return symbol->type == STT_NOTYPE && !is_temporary(symbol);
+}
+
+static bool is_boundary(const struct survey *survey, const struct symbol *symbol,
+                        struct spot target)
+{
+    const struct code *code = code_of(survey, target);
+    return is_label(symbol) && survey->image->executable &&
+           (*marks_at(code, target.anchor) & MARK_SIZED || target.anchor == code->start);
+}
+
+// Through the GOT, it is the load that yields a symbol's address.
+static void follow_got_entry(struct survey *survey, struct code *code, uint32_t address,
+                             struct spot auipc)
+{
+    if (auipc.section != code->index || !code_spans(code, auipc.anchor))
+        return;
+    uint32_t position = link_position(survey, code, auipc.anchor);
+    if (position == UINT32_MAX || code->section->relocations[position].type != R_RISCV_GOT_HI20)
+        return;
+    uint32_t word = section_word(code->section, address);
+    const struct symbol *symbol =
+        image_symbol(survey->image, code->section->relocations[position].symbol);
+    struct spot target = spot_at(symbol->section, symbol->value);
+    if (rv_opcode(word) != RV_LOAD || !code_of(survey, target))
+        return;
+    struct usage usage = trace(survey, code, address + 4, rv_rd(word));
+    apply_usage(survey, target, &usage, is_boundary(survey, symbol, target));
+}
+
 static void mark_link(struct survey *survey, uint32_t index, uint32_t position)
 {
     const struct relocation *relocation = &survey->image->sections[index].relocations[position];
     const struct link *link = &survey->links[index][position];
     struct code *code = survey->codes[index], *other = code_of(survey, link->target);
+    if (link->kind == REF_PC_LOW)
+        follow_got_entry(survey, code, relocation->address, link->target);
     if (!other || link->kind >= LINK_NONE || link->kind == REF_OPAQUE || link->kind == REF_PC_LOW)
         return;
     uint32_t address = relocation->address, marks = *marks_at(other, link->target.anchor);
@@ -237,16 +285,15 @@ static void mark_link(struct survey *survey, uint32_t index, uint32_t position)
         return;
     }
     const struct symbol *symbol = image_symbol(survey->image, relocation->symbol);
-    bool is_label = symbol->type == STT_NOTYPE && !is_temporary(symbol);
-    bool by_name = marks & MARK_FUNCTION && !is_label;
+    bool by_name = marks & MARK_FUNCTION && !is_label(symbol);
     if (link->kind == LINK_DATA) {
         mark_pointer(survey, index, position, by_name);
         return;
     }
     mark_taken(survey, link->target, by_name);
-    follow_address(survey, code, address, link->target,
-                   is_label && survey->image->executable &&
-                       (marks & MARK_SIZED || link->target.anchor == other->start));
+    if (relocation->type == R_RISCV_GOT_HI20 && !survey->image->executable)
+        return;
+    follow_address(survey, code, address, link->target, is_boundary(survey, symbol, link->target));
 }
 
 void mark_targets(struct survey *survey)

@@ -156,6 +156,12 @@ static void fork_to(struct tracer *tracer, const struct path *path, struct spot 
     forget(fork, ~registers);
 }
 
+// These lie outside an object, so only their names say what they do with their second argument.
+static bool copies_memory(const struct symbol *callee)
+{
+    return strcmp(callee->name, "memcpy") == 0 || strcmp(callee->name, "memmove") == 0;
+}
+
 // A callee gets the address only as an argument.
 static void step_direct(struct tracer *tracer, const struct path *path, uint32_t word)
 {
@@ -171,6 +177,9 @@ static void step_direct(struct tracer *tracer, const struct path *path, uint32_t
     if (rv_opcode(next) != RV_JALR || rv_rs1(next) != rv_rd(word) || !(path->holders & ARGUMENTS))
         return;
     uint32_t position = link_position(tracer->survey, code, path->address);
+    if (position != UINT32_MAX && path->holders & BIT(RV_A1))
+        tracer->usage.loaded |= copies_memory(
+            image_symbol(tracer->survey->image, code->section->relocations[position].symbol));
     fork_to(tracer, path,
             position == UINT32_MAX ? pair_target(tracer->survey, code, path->address)
                                    : tracer->survey->links[code->index][position].target,

@@ -55,6 +55,7 @@ static bool lift_and_lay_out(const struct unit_job *job, const struct image *ima
         if (!expanding && image->executable && attempt < MOST_ATTEMPTS)
             find_stretched(lifted, held);
         if (held->len == known) {
+            note_widened_gaps(lifted);
             job->report->passes = passes;
             return true;
         }

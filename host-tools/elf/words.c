@@ -198,6 +198,9 @@ static void search_section(struct search *search, const struct symbol **symbols,
     claim_by_symbols(search, symbols, count);
     if (!has_words)
         return;
+    // Thread-local variables are all a compiler's, and their symbols hold no addresses.
+    if (header->sh_flags & SHF_TLS)
+        set_owner(search, header->sh_addr, header->sh_size, OWNER_OBJECT);
     claim_known(search);
     for (uint32_t offset = -header->sh_addr % 4; offset + 4 <= header->sh_size; offset += 4)
         if (owners[offset] != OWNER_KNOWN && owners[offset + 2] != OWNER_KNOWN)

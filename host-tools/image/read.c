@@ -220,6 +220,11 @@ static bool read_tables(struct image *image, size_t size, struct error *error)
         if (type == SHT_DYNAMIC || relocates_at_run_time(section))
             return fail(error, "this executable is dynamically linked or relocates itself; "
                                "give its object files, or link with -static -no-pie");
+        if (type == SHT_CREL)
+            return fail(error,
+                        "%s holds relocations in the compact CREL format; "
+                        "build without -Wa,--crel",
+                        section->name);
         if (type == SHT_RELA && !(section->header.sh_flags & SHF_ALLOC) &&
             !read_relocations(image, i, &pool, error))
             return false;

@@ -176,6 +176,7 @@ def test_explain_ranks_functions_and_gives_reasons():
     ("gcc -c", "another architecture"),
     ("clang-22 --target=riscv32 -flto -c", "-fno-lto"),
     ("riscv64-unknown-elf-gcc -march=rv32im -mabi=ilp32 -flto -c", "-fno-lto"),
+    ("clang-22 --target=riscv32 -Wa,--crel,--allow-experimental-crel -c", "without -Wa,--crel"),
     ("clang-22 --target=riscv32-linux -fuse-ld=lld-22 -nostdlib -fpic -shared", "shared object"),
     ("riscv64-unknown-elf-gcc -march=rv32im -mabi=ilp32 -nostdlib -emain", "-Wl,--emit-relocs"),
 ])
@@ -246,3 +247,19 @@ def test_a_chain_of_branches_gets_the_assemblers_layout(tmp_path):
         sizes.append(corpus.code_size(rewrite(tmp_path / f"{march}.o", tmp_path)))
     assert sizes == [corpus.code_size(tmp_path / "rv32imc.o")] * 2
     assert "c.beqz" not in cross("objdump", "-d", "-Mno-aliases", tmp_path / "rv32imc.o")
+
+
+def test_landing_pads_stay_aligned(tmp_path):
+    (tmp_path / "a.s").write_text("".join(
+        f".type f{label}, @function\nf{label}: auipc zero, {label}\n li a0, 1\n li a1, 1\n ret\n"
+        f".size f{label}, . - f{label}\n" for label in range(4)))
+    cross("as", "-march=rv32im", "-mabi=ilp32", "a.s", "-o", "a.o", cwd=tmp_path)
+    symbols = cross("nm", "-S", rewrite(tmp_path / "a.o", tmp_path)).splitlines()
+    assert [[int(field, 16) for field in line.split()[:2]] for line in symbols] == [
+        [12 * index, 10] for index in range(4)]
+
+
+def test_a_function_whose_address_comes_from_the_got_is_compressed(tmp_path):
+    (tmp_path / "a.c").write_text("int f(int n) { return n + 1; } void *g(void) { return f; }")
+    original = corpus.compile_source(tmp_path / "a.c", flags=["-fpic"])
+    assert len(function(rewrite(original, tmp_path), "f")) == 4

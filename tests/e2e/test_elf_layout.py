@@ -74,6 +74,7 @@ def cannot_expand(source, build):
     """Where the assembler left a bare distance, or no sign of where a string ends."""
     compiler, _, flags = BUILDS[build]
     return {"offsets": compiler == "clang" or "-mno-relax" in flags,
+            "folded": compiler == "clang",
             "stride": compiler == "clang" and "-mno-relax" in flags,
             "arguments": build.endswith("unmapped")}.get(source.stem, False)
 

@@ -80,7 +80,9 @@ def test_expand(layout, tools, tmp_path):
 @both_tools
 def test_fixed_sections_and_ram_keep_their_addresses(tools, tmp_path):
     elf = link(tmp_path, tools)
-    before, after = addresses(elf), addresses(boots_the_same(elf, tmp_path)[0])
+    output, summary = boots_the_same(elf, tmp_path)
+    assert "0x80100000 in .config stays" in summary
+    before, after = addresses(elf), addresses(output)
     for name in (".init", ".config", ".itim", ".data", ".bss"):
         assert after[name] == before[name]
     assert after[".rodata"] < before[".rodata"]
@@ -91,9 +93,18 @@ def probe(words, truth):
             f"LONG(1) LONG(1)"), ("__stack =", f"probe_truth = {truth}; __stack =")
 
 
+@both_tools
+def test_a_word_follows_the_size_symbol_that_it_equals(tools, tmp_path):
+    edits = [*NO_CONFIG, *probe("LONG(SIZEOF(.text)) LONG(1)", "_etext")]
+    for command, march in (("compress", "rv32im"), ("expand", "rv32imc")):
+        elf = link(tmp_path, tools, edits, march=march)
+        assert "stays" not in boots_the_same(elf, tmp_path, command)[1]
+
+
+RODATA_END = "ADDR(.rodata) + SIZEOF(.rodata)"
 # Nothing shows what these mean, so what they may mean has to stay.
 DOUBTS = {
-    "a size": probe("LONG(SIZEOF(.text)) LONG(1)", "_etext"),
+    "a size": probe(f"LONG({RODATA_END} - ADDR(.text)) LONG(1)", RODATA_END),
     "an end": probe("LONG(ADDR(.text) + SIZEOF(.text)) LONG(0)", "_etext"),
     "a function": probe("LONG(main) LONG(0)", "main"),
     "a load address": probe("LONG(LOADADDR(.data)) LONG(0)", "_sidata"),
@@ -188,3 +199,49 @@ def test_a_symbol_that_slides_below_0x800_gets_no_c_lui(linker, tmp_path):
     assert address < 0x800 <= addresses(elf)[".rodata"]
     listing = cross("objdump", "-d", "-Mno-aliases", tmp_path / "out.elf")
     assert re.search(rf"c\.li\sa0,0\n.*addi\sa0,a0,{address}\b", listing)
+
+
+# name: (assembly to add, edits of the script)
+COINCIDENCES = {
+    # rand's seed is 1, which is also the size in words of two such handlers.
+    "default handlers": ("""
+        .weak one, two, three
+    one: j one
+    two: j two
+    three: j three
+        .globl four, five
+    four: li a0, 1; ret
+    five: ret
+        .section .tdata, "awT"
+        .word 1
+        .data
+        .word one, two, three, four, five""", []),
+    # Relaxing the calls leaves the section's last zeros at no round address.
+    "fill": ("""
+        .balign 64
+        .type aligned, @function
+    aligned:
+        .rept 80; mul a0, a0, a0; .endr
+        .rept 5; call main; .endr
+        .size aligned, . - aligned""", []),
+    "a padded load address": ("""
+        .data
+        .balign 256
+        .word 1""", [(".data : ALIGN(8)", ".gap (NOLOAD) : { . += 4; } >ram\n.data : ALIGN(256)")]),
+}
+
+
+@pytest.mark.parametrize("linker", ["ld", "lld"])
+@pytest.mark.parametrize("name", COINCIDENCES)
+def test_coincidences_hold_no_address(name, linker, tmp_path):
+    source, edits = COINCIDENCES[name]
+    (tmp_path / "a.S").write_text(source + "\n")
+    text = (corpus.RUNTIME / "virt.ld").read_text()
+    for old, new in edits:
+        text = text.replace(old, new)
+    (tmp_path / "a.ld").write_text(text)
+    for command, march in (("compress", "rv32im"), ("expand", "rv32imc")):
+        elf = corpus.build([tmp_path / "a.S", corpus.SOURCES / "search.c"], linker=linker,
+                           march=march, script=tmp_path / "a.ld", link_flags=["--no-gc-sections"])
+        assert "stays" not in halfword(command, elf, "-o", tmp_path / "out.elf").stderr
+        assert corpus.run(tmp_path / "out.elf", rvc=command == "compress") == corpus.run(elf)

@@ -24,6 +24,9 @@ begin_main
     la t0, run + 8
     jalr t0
     expect a0, 22
+    li a1, 3 * 4
+    call through_got
+    addi a0, a0, -3
     jal run + 4
     expect a0, 25
 finish_main
@@ -39,6 +42,23 @@ begin from_end
     end_wide
 1:  ret
 finish from_end
+
+begin through_got
+    filler 3
+    .option push
+    .option pic
+    la t0, last_step
+    .option pop
+    sub t0, t0, a1
+    jr t0
+    wide
+    .rept 8
+    addi a0, a0, 1
+    .endr
+    end_wide
+last_step:
+    ret
+finish through_got
 
 begin from_auipc
     filler
