@@ -19,12 +19,6 @@ enum trail_flag {
 #define STEPS_PER_INSTRUCTION 96U
 #define SPARE_STEPS 65536U
 
-/* How far to look for what is done with a finished address. */
-#define LOOK_AHEAD 32U
-
-#define CSR_STVEC 0x105
-#define CSR_MTVEC 0x305
-
 struct walk {
     struct rvc_scan *scan;
     uint32_t auipc;
@@ -33,16 +27,6 @@ struct walk {
     int completed, escaped;
     int32_t first_offset;
 };
-
-static uint32_t word_at(const struct rvc_scan *scan, uint32_t index)
-{
-    return rvc_as_word(scan->job.code[index]);
-}
-
-static int is_argument(unsigned reg)
-{
-    return reg >= RV_A0 && reg <= RV_A7;
-}
 
 static int is_saved(unsigned reg)
 {
@@ -73,7 +57,7 @@ static void count_entries(struct rvc_scan *scan)
 
     count_up(&scan->trails[0].entries);
     for (i = 0; i < scan->job.count; i++) {
-        uint32_t word = word_at(scan, i), target = jump_target(scan, i, word);
+        uint32_t word = rvc_scan_word(scan, i), target = jump_target(scan, i, word);
         if (target != NOWHERE)
             count_up(&scan->trails[target].entries);
         if (i + 1 < scan->job.count && rv_falls_through(word) && !rv_is_call(word))
@@ -104,7 +88,7 @@ static void visit(struct walk *walk, uint32_t index, unsigned flags, int is_coun
  * saves its caller's registers. Such reads are not of the auipc's result. */
 static int is_next_functions(const struct walk *walk, uint32_t word, enum rv_use use)
 {
-    if (is_argument(walk->reg))
+    if (rv_is_argument(walk->reg))
         return use == RV_USE_VALUE || !walk->completed || rv_offset(word) != walk->first_offset;
     return walk->completed && rv_opcode(word) == RV_STORE && rv_rs1(word) == RV_SP;
 }
@@ -114,8 +98,8 @@ static void visit_successors(struct walk *walk, uint32_t index, uint32_t word, u
     uint32_t target = jump_target(walk->scan, index, word);
 
     if (rv_is_call(word)) {
-        walk->escaped |= is_argument(walk->reg);
-        if (!walk->completed && !is_saved(walk->reg) && !is_argument(walk->reg))
+        walk->escaped |= rv_is_argument(walk->reg);
+        if (!walk->completed && !is_saved(walk->reg) && !rv_is_argument(walk->reg))
             visit(walk, target, flags, 1);
         if (walk->reg != RV_A0 && walk->reg != RV_A1)
             visit(walk, index + 1, AFTER_CALL, 0);
@@ -124,15 +108,15 @@ static void visit_successors(struct walk *walk, uint32_t index, uint32_t word, u
     visit(walk, target, flags, 1);
     if (rv_falls_through(word))
         visit(walk, index + 1, flags, 1);
-    else if (target == NOWHERE && rv_imm_u(word_at(walk->scan, walk->auipc)) != 0)
-        walk->escaped |= is_argument(walk->reg);
+    else if (target == NOWHERE && rv_imm_u(rvc_scan_word(walk->scan, walk->auipc)) != 0)
+        walk->escaped |= rv_is_argument(walk->reg);
 }
 
 /* Returns 0 if the instruction uses the register in a way that cannot be re-aimed. */
 static int step(struct walk *walk, uint32_t index)
 {
     struct rvc_trail *trail = &walk->scan->trails[index];
-    uint32_t word = word_at(walk->scan, index);
+    uint32_t word = rvc_scan_word(walk->scan, index);
     enum rv_use use = rv_use_of(word, walk->reg);
 
     if (use != RV_USE_NONE && trail->flags & AFTER_CALL && is_next_functions(walk, word, use)) {
@@ -151,14 +135,6 @@ static int step(struct walk *walk, uint32_t index)
         trail->flags |= ENDS;
     else
         visit_successors(walk, index, word, trail->flags & AFTER_CALL);
-    return 1;
-}
-
-static int take_step(struct rvc_scan *scan)
-{
-    if (scan->steps_left == 0)
-        return 0;
-    scan->steps_left--;
     return 1;
 }
 
@@ -185,86 +161,16 @@ static int is_only_source(struct walk *walk)
                 trail->flags |= MIXED;
             if (!(trail->flags & MIXED))
                 continue;
-            if (trail->flags & COMPLETES || !take_step(scan))
+            if (trail->flags & COMPLETES || !rvc_scan_take_step(scan))
                 return 0;
             if (trail->flags & ENDS)
                 continue;
-            word = word_at(scan, i);
+            word = rvc_scan_word(scan, i);
             changed |= mark_mixed(scan, jump_target(scan, i, word));
             changed |= rv_falls_through(word) && mark_mixed(scan, i + 1);
         }
     }
     return 1;
-}
-
-static void keep_aligned(struct rvc_scan *scan, uint32_t index, unsigned alignment)
-{
-    if (rvc_scan_address(scan, index) % alignment == 0 && scan->alignments[index] < alignment) {
-        scan->alignments[index] = (uint8_t)alignment;
-        scan->has_alignment = 1;
-    }
-}
-
-static void keep_as_data(struct rvc_scan *scan, uint32_t index, uint32_t access)
-{
-    uint32_t size = 1U << rv_bits(rv_funct3(access), 1, 0);
-    uint32_t end = rvc_scan_address(scan, index) + size;
-
-    keep_aligned(scan, index, size < 4 ? 2 : 4);
-    keep_aligned(scan, index, size < 8 ? 2 : 8);
-    for (; index < scan->job.count && rvc_scan_address(scan, index) < end; index++)
-        scan->pins[index] = rv_is_wide(scan->job.code[index]) ? RVC_PIN_WORD : RVC_PIN_HALF;
-}
-
-/* An address in the run may be jumped to, stored or passed on. Arithmetic on it, or an access
- * through it, depends on sizes that are about to change. */
-static int check_pointer(struct rvc_scan *scan, uint32_t addi, uint32_t target)
-{
-    unsigned reg = rv_rd(word_at(scan, addi));
-    uint32_t i;
-
-    for (i = addi + 1; i < scan->job.count && i <= addi + LOOK_AHEAD; i++) {
-        uint32_t word = word_at(scan, i);
-        enum rv_use use = rv_use_of(word, reg);
-        unsigned opcode = rv_opcode(word);
-
-        if (use == RV_USE_BASE &&
-            (rv_offset(word) != 0 || (opcode != RV_JALR && opcode != RV_OP_IMM)))
-            return 0;
-        if (use == RV_USE_VALUE && (opcode == RV_OP_IMM || (opcode == RV_OP && rv_rs1(word) != 0)))
-            return 0;
-        if (use == RV_USE_VALUE && opcode == RV_SYSTEM &&
-            (rv_imm_i(word) == CSR_MTVEC || rv_imm_i(word) == CSR_STVEC)) {
-            keep_aligned(scan, target, 4);
-            keep_aligned(scan, target, 64);
-        }
-        if (rv_writes(word, reg) || rv_is_jump(word))
-            break;
-    }
-    return 1;
-}
-
-static enum rvc_status add_low_part(struct walk *walk, uint32_t index, uint32_t upper)
-{
-    struct rvc_scan *scan = walk->scan;
-    uint32_t word = word_at(scan, index), target;
-    enum rvc_status status =
-        rvc_scan_add(scan, RVC_REF_LOW, index, walk->auipc, upper + (uint32_t)rv_offset(word));
-    const struct rvc_ref *ref = &scan->job.refs[scan->job.ref_count - 1];
-
-    if (status != RVC_OK || ref->fixed || rv_opcode(word) == RV_JALR)
-        return status;
-    target = (uint32_t)ref->target;
-    if (target == scan->job.count)
-        return RVC_OK;
-    /* A pair that was never linked points at itself. */
-    if (target == walk->auipc && (rv_opcode(word) != RV_OP_IMM || rv_rd(word) == walk->reg))
-        return RVC_OK;
-    if (rv_opcode(word) != RV_OP_IMM)
-        keep_as_data(scan, target, word);
-    else if (!check_pointer(scan, index, target))
-        return RVC_AUIPC_UNFOLLOWED;
-    return RVC_OK;
 }
 
 static enum rvc_status follow(struct rvc_scan *scan, uint32_t auipc)
@@ -279,7 +185,7 @@ static enum rvc_status follow(struct rvc_scan *scan, uint32_t auipc)
     walk.reg = rv_rd(word);
     visit(&walk, auipc + 1, 0, 1);
     for (i = walk.first; i != NOWHERE; i = scan->trails[i].next)
-        if (!take_step(scan) || !step(&walk, i))
+        if (!rvc_scan_take_step(scan) || !step(&walk, i))
             return RVC_AUIPC_UNFOLLOWED;
     if (walk.completed ? !is_only_source(&walk) : walk.escaped)
         return RVC_AUIPC_UNFOLLOWED;
@@ -288,7 +194,8 @@ static enum rvc_status follow(struct rvc_scan *scan, uint32_t auipc)
             rvc_scan_add(scan, RVC_REF_HIGH, auipc, auipc, upper + (uint32_t)walk.first_offset);
     for (i = walk.first; i != NOWHERE && status == RVC_OK; i = scan->trails[i].next) {
         if (scan->trails[i].flags & COMPLETES)
-            status = add_low_part(&walk, i, upper);
+            status = rvc_scan_add(scan, RVC_REF_LOW, i, auipc,
+                                  upper + (uint32_t)rv_offset(rvc_scan_word(scan, i)));
         scan->trails[i].flags = scan->trails[i].walked = 0;
     }
     return status;

@@ -65,6 +65,8 @@ const char *rvc_status_text(enum rvc_status status)
         return "the address that this auipc makes is used in a way that cannot be followed";
     case RVC_AUIPC_SPLIT:
         return "the addresses that share this auipc no longer share an upper part";
+    case RVC_LINK_UNFOLLOWED:
+        return "this call's return address is used to reach data whose end cannot be found";
     case RVC_CODE_AS_DATA:
         return "this word is read as data, but also looks like code that must be re-aimed";
     case RVC_MISALIGNED:

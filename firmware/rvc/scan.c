@@ -12,6 +12,14 @@ uint32_t rvc_scan_address(struct rvc_scan *scan, uint32_t index)
     return scan->all_wide ? 4 * index : rvc_map_address(&scan->job.map, index);
 }
 
+int rvc_scan_take_step(struct rvc_scan *scan)
+{
+    if (scan->steps_left == 0)
+        return 0;
+    scan->steps_left--;
+    return 1;
+}
+
 RV_INLINE enum rvc_status resolve(struct rvc_scan *scan, struct rvc_ref *ref, uint32_t address)
 {
     uint32_t index;
@@ -160,18 +168,18 @@ enum rvc_status rvc_scan(struct rvc_scan *scan)
 
     scan->job.pins = scan->pins;
     scan->job.ref_count = scan->job.fault_at = 0;
-    scan->has_alignment = 0;
+    scan->has_alignment = scan->has_data = 0;
     if (scan->job.count > RVC_MAX_COUNT)
         return RVC_NO_ROOM;
     measure(scan);
-    if (!scan->has_auipc)
-        return scan_jumps(scan);
-    status = rvc_scan_auipcs(scan);
+    status = scan->has_auipc ? rvc_scan_auipcs(scan) : RVC_OK;
     if (status != RVC_OK)
         return status;
     sort_refs(scan->job.refs, scan->job.ref_count);
     status = scan_jumps(scan);
-    return status == RVC_OK ? check_data(scan) : status;
+    if (status == RVC_OK)
+        status = rvc_scan_pointers(scan);
+    return status == RVC_OK && scan->has_data ? check_data(scan) : status;
 }
 
 static enum rvc_status check_upper_parts(struct rvc_job *job)

@@ -8,7 +8,7 @@
 #ifndef RVC_SCAN_H
 #define RVC_SCAN_H
 
-#include "rvc.h"
+#include "steps.h"
 
 /* Working space for following an auipc's result through one instruction. */
 struct rvc_trail {
@@ -30,7 +30,7 @@ struct rvc_scan {
     /* The scan's own. */
     uint32_t size;
     uint32_t steps_left;
-    uint8_t all_wide, has_auipc, has_alignment;
+    uint8_t all_wide, has_auipc, has_alignment, has_data;
 };
 
 /* In `alignments`: a semihosting call, whose three words must share a page. */
@@ -47,6 +47,14 @@ int rvc_review(struct rvc_scan *scan, enum rvc_status *status);
 
 uint32_t rvc_scan_address(struct rvc_scan *scan, uint32_t index);
 
+RV_INLINE uint32_t rvc_scan_word(const struct rvc_scan *scan, uint32_t index)
+{
+    return rvc_as_word(scan->job.code[index]);
+}
+
+/* Returns 0 once the walks have used up their steps. */
+int rvc_scan_take_step(struct rvc_scan *scan);
+
 /* Fills in ref's target and `fixed` from an old address. */
 enum rvc_status rvc_scan_resolve(struct rvc_scan *scan, struct rvc_ref *ref, uint32_t address);
 
@@ -56,5 +64,8 @@ enum rvc_status rvc_scan_add(struct rvc_scan *scan, enum rvc_ref_kind kind, uint
 
 /* Adds the references of every auipc and of the instructions that complete it. */
 enum rvc_status rvc_scan_auipcs(struct rvc_scan *scan);
+
+/* Once all references are in order: pins and aligns what the code's own addresses reach. */
+enum rvc_status rvc_scan_pointers(struct rvc_scan *scan);
 
 #endif

@@ -19,6 +19,11 @@ RV_INLINE int32_t rv_offset(uint32_t word)
     return rv_is_store(word) ? rv_imm_s(word) : rv_imm_i(word);
 }
 
+RV_INLINE int rv_is_argument(unsigned reg)
+{
+    return reg >= RV_A0 && reg <= RV_A7;
+}
+
 RV_INLINE int rv_is_jump(uint32_t word)
 {
     return rv_opcode(word) == RV_JAL || rv_opcode(word) == RV_JALR;

@@ -75,8 +75,12 @@ def test_a_trap_handler_stays_aligned(alignment):
         "la t0,1f; jr 8(t0); 1: nop; nop; ret",
         "auipc t0,0; add t0,t0,a0; jr t0",
         "auipc a0,0; sw a0,0(sp); ret",
+        "la t0,1f; mv t1,t0; add t1,t1,a0; jr t1; 1: j 2f; j 2f; 2: ret",
+        "la t0,1f; j 3f; 3: add t0,t0,a0; jr t0; 1: j 2f; j 2f; 2: ret",
+        "la s0,1f; jal 2f; add t0,s0,a0; jr t0; 1: j 2f; j 2f; 2: ret",
+        "la a1,1f; call 2f; 1: nop; nop; 2: lw a0,0(a1); addi a1,a1,4; bnez a0,2b; ret",
     ],
-    ids=["table of jumps", "label plus a stride", "computed", "stored"],
+    ids=["table", "stride", "computed", "stored", "copied", "after j", "after a call", "walked"],
 )
 def test_an_address_that_cannot_be_followed_is_refused(source):
     assert ":1: the address that this auipc makes" in refusal(code(source))
@@ -92,6 +96,40 @@ def test_data_among_code_keeps_its_value_and_alignment():
     result = translate(code("addi a0,a0,1; lw a1,1f; addi a0,a0,1; ret; 1: .word 0x00150513"))
     assert result[-1] == ADD and address(result, 5) % 4 == 0
     assert result[1:3] == code(f"auipc a1,0; lw a1,{address(result, 5) - address(result, 1)}(a1)")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "la s0,1f; .rept 41; nop; .endr; lw a0,0(s0); ret; 1: .word 0x00150513",
+        "la a0,1f; jal 2f; ret; 2: mv a1,a0; lw a0,4(a1); nop; ret; 1: .word 0x13, 0x00150513",
+        "la t0,1f; lw a0,-4(t0); ret; .word 0x00150513; 1:",
+        "jal 2f; .word 0x00150513; ret; 2: lw a0,0(ra); jr 4(ra)",
+        "call 2f; .word 0x13, 0x00150513; ret; 2: addi ra,ra,4; lw a0,0(ra); addi ra,ra,4; ret",
+    ],
+    ids=["far", "in a routine", "before the end", "after a call", "stepped over"],
+)
+def test_data_behind_a_pointer_keeps_its_value_and_alignment(source):
+    result = translate(code("li a0,1; li a1,2;" + source))
+    assert result[0] == "4505" and address(result, result.index(ADD)) % 4 == 0
+    assert NOP in result or ".word 0x13" not in source
+
+
+def test_a_string_after_a_call_is_refused():
+    source = "jal 2f; .word 0x13; 2: lbu a0,0(ra); addi ra,ra,1; bnez a0,2b; ret"
+    assert ":1: this call's return address" in refusal(code(source))
+
+
+def test_a_handler_that_a_routine_installs_stays_aligned():
+    result = translate(code("la a0,1f; jal 2f; ret; 2: csrw mtvec,a0; ret; 1: nop; mret"))
+    assert address(result, len(result) - 2) % 4 == 0
+
+
+def test_a_function_pointer_may_be_copied_compared_and_called():
+    source = "{0} la a0,1f; {1} mv s0,a0; sub a0,a0,a1; seqz a0,a0; jalr s0; ret; 1: ret"
+    assert translate(code(source.format("", ""))) == with_rvc(
+        source.format(".option norvc;", ".option rvc;")
+    )
 
 
 def test_auipc_pairs_are_aimed_again():
