@@ -108,6 +108,5 @@ GBytes *archive_rewrite(const uint8_t *data, size_t size, member_rewriter *rewri
         elf_end(member);
     }
     elf_end(archive);
-    return good && update_index(&copier, error) ? g_byte_array_free_to_bytes(g_steal_pointer(&out))
-                                                : nullptr;
+    return good && update_index(&copier, error) ? g_bytes_new(out->data, out->len) : nullptr;
 }

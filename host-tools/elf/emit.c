@@ -104,7 +104,7 @@ bool emit_sections(const struct lifted *lifted, struct image *after, struct engi
                    struct error *error)
 {
     struct program *program = lifted->program;
-    uint8_t **contents = program_alloc(program, program->areas->len * sizeof *contents);
+    uint8_t **contents = (uint8_t **)program_alloc(program, program->areas->len * sizeof *contents);
     for (unsigned i = 0; i < program->areas->len; i++) {
         const struct area *area = program_area(program, i);
         if (area->index >= after->section_count)

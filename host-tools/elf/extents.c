@@ -95,7 +95,16 @@ static bool ends_in_fill(const struct survey *survey, const struct extent *exten
     if (!section->data || extent->size < SCRIPT_GAP)
         return false;
     const uint8_t *tail = section->data + extent->size - SCRIPT_GAP;
-    return memcmp(tail, tail + 4, SCRIPT_GAP - 4) == 0;
+    if (memcmp(tail, tail + 4, SCRIPT_GAP - 4) != 0)
+        return false;
+    // A table may end in equal values too.
+    uint32_t last = section->header.sh_addr + extent->size - SCRIPT_GAP / 2;
+    for (uint32_t i = 1; i < survey->image->symbols->len; i++) {
+        const struct symbol *symbol = image_symbol(survey->image, i);
+        if (symbol->section == extent->section && last - symbol->value < symbol->size)
+            return false;
+    }
+    return true;
 }
 
 static void link_extent(struct survey *survey, struct extent *extent, struct extent *before,
@@ -131,8 +140,8 @@ void find_extents(struct survey *survey)
     for (uint32_t i = 1; i < survey->image->section_count; i++)
         add_extents(survey, i);
     g_array_sort(survey->extents, by_start);
-    survey->extent_of =
-        program_alloc(survey->program, size_section(survey, 0) * sizeof(struct extent *));
+    survey->extent_of = (struct extent **)program_alloc(
+        survey->program, size_section(survey, 0) * sizeof(struct extent *));
     survey->ram_stays = ram_should_stay(survey);
     struct extent *solid = nullptr; // the last one that is not empty
     for (unsigned i = 0; i < survey->extents->len; i++) {

@@ -16,7 +16,8 @@ static void start_function(struct cutter *cutter, uint32_t address)
 {
     uint32_t marks = *marks_at(cutter->code, address);
     struct function *last = cutter->function;
-    if (last && (marks & (MARK_ENTERED | MARK_GLUED) || last->last->kind == ITEM_PADDING))
+    bool ends_padded = last && last->last && last->last->kind == ITEM_PADDING;
+    if (ends_padded || (last && marks & (MARK_ENTERED | MARK_GLUED)))
         last->flags |= FUNCTION_JOINED;
     cutter->function = program_alloc(cutter->program, sizeof *cutter->function);
     *cutter->function = (struct function){
@@ -34,6 +35,7 @@ static struct item *add_item(struct cutter *cutter, enum item_kind kind, uint32_
                              uint32_t size, uint32_t word)
 {
     struct function *function = cutter->function;
+    g_assert(function); // a section starts with one
     struct item *item = &cutter->area->items[cutter->area->item_count++];
     uint32_t marks = *marks_at(cutter->code, address);
     *item = (struct item){

@@ -153,7 +153,8 @@ bool lift(struct lifted *lifted, struct error *error)
     struct program *program = lifted->program;
     const struct image *image = survey->image;
     lifted->area_slots = size_section(survey, survey->differences->len);
-    lifted->areas = program_alloc(program, lifted->area_slots * sizeof(struct area *));
+    lifted->areas =
+        (struct area **)program_alloc(program, lifted->area_slots * sizeof(struct area *));
     if (!add_areas(lifted, error))
         return false;
     for (uint32_t i = 1; i < image->section_count; i++)

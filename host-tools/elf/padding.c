@@ -1,5 +1,5 @@
 // Finds padding, and works out the alignment that it and the data among code stand for.
-#include "elf/survey.h"
+#include "elf/extents.h"
 #include "rvc/usage.h"
 
 #define ANY_USE                                                                             \
@@ -96,6 +96,19 @@ static bool is_chosen(const struct code *code, uint32_t start, uint32_t end)
             (log >= 4 && offset <= PAGE_SIZE && !may_be_fill(code, start, end)));
 }
 
+// Compressing leaves zeros at a section's end, so that those after it stay aligned.
+static bool is_slack(const struct survey *survey, const struct code *code, uint32_t start,
+                     uint32_t end)
+{
+    const struct extent *extent = extent_of(survey, code->index);
+    if (!extent || end != code->end)
+        return false;
+    unsigned log = 0;
+    while (++extent < extent_number(survey, survey->extents->len) && extent->follows)
+        log = MAX(log, extent->log % ALIGN_FIXED);
+    return end - start < 1U << log && roundness(end) < log;
+}
+
 // The `log` that a gap stands for, or 0 if it is more likely data.
 static unsigned gap_meaning(const struct survey *survey, const struct code *code, uint32_t start,
                             uint32_t end)
@@ -136,8 +149,9 @@ static bool follows_call(const struct survey *survey, const struct code *code, u
 {
     if (*marks_at(code, address - 1) & MARK_PADDING)
         return true;
-    while (address > code->start && *marks_at(code, --address) & MARK_INSIDE) {
-    }
+    do
+        address--;
+    while (address > code->start && *marks_at(code, address) & MARK_INSIDE);
     uint32_t word = decode(survey, code, address).word;
     return rv_is_wide(word) && (rv_is_call(word) || word == RV_NOP || word == RV_EBREAK);
 }
@@ -161,7 +175,8 @@ uint32_t take_padding(struct survey *survey, struct code *code, uint32_t start)
     if (end < code->end && !(*marks_at(code, end) & (ANY_USE | MARK_MAPPING)))
         return start;
     unsigned log = gap_meaning(survey, code, start, end);
-    if (code->relaxable && end == code->end && end - start < 1U << code->log)
+    if (is_slack(survey, code, start, end) ||
+        (code->relaxable && end == code->end && end - start < 1ULL << code->log))
         log = 0;
     else if (log == 0 || (is_shifted(code, end) && log != ALIGN_FIXED))
         return start;

@@ -74,6 +74,7 @@ static uint32_t type_for(const struct item *item, const struct relocation *sourc
     case REF_GP:
         return by_form(item->word, item->size == 8 ? R_RISCV_LO12_I : R_RISCV_GPREL_I);
     default:
+        g_assert(source); // only a relocation makes a reference opaque
         return source->type == R_RISCV_32 ? by_form(item->word, R_RISCV_TPREL_I) : source->type;
     }
 }

@@ -71,7 +71,7 @@ static bool continues(const struct finding *finding, const struct finding *next)
 {
     return next->range.section == finding->range.section &&
            next->range.start <= finding->range.end && next->reason == finding->reason &&
-           next->symbol == finding->symbol && next->holds_address == finding->holds_address;
+           next->holds_address == finding->holds_address;
 }
 
 static void add_findings(struct report *report, const struct lifted *lifted)

@@ -69,7 +69,10 @@ static bool check_result(const struct unit_job *job, struct error *error)
 static GBytes *run(const struct rewrite_input *input, const struct rewrite_options *options,
                    struct engine *engine, struct report *report, struct error *error)
 {
-    g_autofree bool *kept = g_new0(bool, options->keep ? g_strv_length((char **)options->keep) : 0);
+    unsigned names = 0;
+    while (options->keep && options->keep[names])
+        names++;
+    g_autofree bool *kept = g_new0(bool, names + 1);
     struct unit_job job = {options, engine, report, kept};
     g_autoptr(GBytes) bytes = nullptr;
     if (starts_with(input->data, input->size, THIN_MAGIC))
@@ -80,7 +83,7 @@ static GBytes *run(const struct rewrite_input *input, const struct rewrite_optio
     else
         bytes = rewrite_file(&job, input->data, input->size, error);
     if (bytes && check_result(&job, error))
-        return g_steal_pointer(&bytes);
+        return g_bytes_ref(bytes);
     error_prefix(error, "%s: ", input->name);
     return nullptr;
 }

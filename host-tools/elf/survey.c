@@ -168,8 +168,10 @@ bool survey_run(struct survey *survey, const struct image *image, struct program
         .program = program,
         .expanding = program->mode & RVC_EXPAND,
         .has_rvc = image->header.e_flags & EF_RISCV_RVC,
-        .codes = program_alloc(program, image->section_count * sizeof(struct code *)),
-        .links = program_alloc(program, image->section_count * sizeof(struct link *)),
+        .codes =
+            (struct code **)program_alloc(program, image->section_count * sizeof(struct code *)),
+        .links =
+            (struct link **)program_alloc(program, image->section_count * sizeof(struct link *)),
         .gp.section = SECTION_COMMON,
         .extents = new_list(sizeof(struct extent)),
         .limits = new_list(sizeof(uint32_t)),

@@ -14,9 +14,10 @@ static uint32_t new_size(const struct lifted *lifted, const struct symbol *old,
     struct item *last = area_item_at(area, end - 1);
     uint32_t within = last->kind == ITEM_DATA ? MIN(end - last->origin, last->word) : 0;
     last = item_heir(last);
-    if (!last || last->address < new_value)
+    if (!last)
         return 0;
-    return last->address + (last->kind == ITEM_DATA ? within : item_size(last)) - new_value;
+    uint32_t new_end = last->address + (last->kind == ITEM_DATA ? within : item_size(last));
+    return MAX(new_end, new_value) - new_value;
 }
 
 // Returns whether the symbol is still true.

@@ -7,8 +7,8 @@
 #define QUIET_LOG 5
 #define LEAST_TELLING 1024U // smaller numbers are equal too often by chance
 
-#define MAY_HOLD_ADDRESS "a word with no relocation may hold this address"
-#define MAY_HOLD_SIZE "a word with no relocation may hold the size of what ends here"
+#define MAY_HOLD_ADDRESS "has no relocation, and may hold this address"
+#define MAY_HOLD_SIZE "has no relocation, and may hold the size of what ends here"
 
 enum owner : uint8_t {
     OWNER_NONE,
@@ -163,6 +163,14 @@ static bool prove(struct search *search, uint32_t address, uint32_t value, struc
     return false;
 }
 
+static const char *name_word(const struct survey *survey, uint32_t address)
+{
+    size_t size = sizeof "the word at 0x12345678";
+    char *name = program_alloc(survey->program, size);
+    g_snprintf(name, size, "the word at 0x%x", address);
+    return name;
+}
+
 static void examine(struct search *search, uint32_t address, enum owner owner)
 {
     struct survey *survey = search->survey;
@@ -178,16 +186,20 @@ static void examine(struct search *search, uint32_t address, enum owner owner)
     struct spot spot;
     const struct extent *extent = extent_at(survey, value);
     bool is_landmark = landmark_at(survey, value, &spot) && (by_script || spot.anchor == value);
+    // A compiler knows no address but those that were fixed beforehand. A tool may fill in others
+    // later, such as where the image ends.
+    if (owner == OWNER_OBJECT && !(is_landmark && boundary_at(survey, value, &spot)))
+        return;
     if (!is_landmark && extent)
         spot = extent_spot(survey, extent, value);
     bool is_inside = extent && value >= LOW_ADDRESS &&
                      (by_script || g_hash_table_contains(search->named, GUINT_TO_POINTER(value)));
     if ((is_landmark || is_inside) && spot_moves(survey, spot))
-        keep_address(survey, spot, MAY_HOLD_ADDRESS, nullptr);
+        keep_address(survey, spot, MAY_HOLD_ADDRESS, name_word(survey, address));
     struct difference span;
     for (unsigned i = 0; by_script && i < search->starts->len; i++)
         if (span_from(survey, g_array_index(search->starts, uint32_t, i), value, &span))
-            keep_span(survey, span, MAY_HOLD_SIZE, nullptr);
+            keep_span(survey, span, MAY_HOLD_SIZE, name_word(survey, address));
 }
 
 static void search_section(struct search *search, const struct symbol **symbols, unsigned count)

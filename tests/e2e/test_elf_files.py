@@ -263,3 +263,11 @@ def test_a_function_whose_address_comes_from_the_got_is_compressed(tmp_path):
     (tmp_path / "a.c").write_text("int f(int n) { return n + 1; } void *g(void) { return f; }")
     original = corpus.compile_source(tmp_path / "a.c", flags=["-fpic"])
     assert len(function(rewrite(original, tmp_path), "f")) == 4
+
+
+def test_constants_among_code_keep_their_sizes(tmp_path):
+    def sizes(elf):
+        return sorted(re.findall(r" (\w+) OBJECT .* (\S+)\n", cross("readelf", "-sW", elf)))
+
+    elf = corpus.build("format", stock=True)
+    assert sizes(rewrite(elf, tmp_path)) == sizes(elf) != []

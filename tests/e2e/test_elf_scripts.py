@@ -224,6 +224,12 @@ COINCIDENCES = {
         .rept 80; mul a0, a0, a0; .endr
         .rept 5; call main; .endr
         .size aligned, . - aligned""", []),
+    "a table of equal values": ("""
+        .section .last, "a"
+        .type table, @object
+    table: .fill 4096, 1, 8
+        .size table, . - table""",
+                                [(".eh_frame :", ".last : ALIGN(4096) { *(.last) } >flash\n.eh_frame :")]),
     "a padded load address": ("""
         .data
         .balign 256
@@ -240,8 +246,20 @@ def test_coincidences_hold_no_address(name, linker, tmp_path):
     for old, new in edits:
         text = text.replace(old, new)
     (tmp_path / "a.ld").write_text(text)
-    for command, march in (("compress", "rv32im"), ("expand", "rv32imc")):
+    for march, commands in (("rv32im", ["compress", "expand"]), ("rv32imc", ["expand"])):
         elf = corpus.build([tmp_path / "a.S", corpus.SOURCES / "search.c"], linker=linker,
                            march=march, script=tmp_path / "a.ld", link_flags=["--no-gc-sections"])
-        assert "stays" not in halfword(command, elf, "-o", tmp_path / "out.elf").stderr
-        assert corpus.run(tmp_path / "out.elf", rvc=command == "compress") == corpus.run(elf)
+        expected = corpus.run(elf)
+        for command in commands:
+            assert "stays" not in halfword(command, elf, "-o", tmp_path / "out.elf").stderr
+            elf = tmp_path / "out.elf"
+            assert corpus.run(elf, rvc=command == "compress") == expected
+
+
+def test_a_variable_that_equals_the_address_of_a_function_holds_nothing(tmp_path):
+    def build(value):
+        (tmp_path / "a.c").write_text(f"const volatile int n = {value}; int main() {{ return !n; }}")
+        return corpus.build(tmp_path / "a.c")
+
+    elf = build("0x" + re.search(r"(\w+) T exit", cross("nm", build(1)))[1])
+    assert "stays" not in halfword("compress", elf, "-o", tmp_path / "out.elf").stderr
