@@ -15,6 +15,9 @@ static const char *const test_flags[] = {"--defsym=TEST_SORT=1", "--defsym=TEST_
 // A comment that ends in a backslash swallows the next line.
 static const char *const preprocessor_flags[] = {"-Wcomment", nullptr};
 
+// Nobody sees their output, and one left in fib would take minutes to make it.
+static const char *const printing[] = {"printf", "puts", "putchar", nullptr};
+
 static const char comparator_name[] = "asm_cmp";
 
 static const char preprocessor_error[] =
@@ -131,6 +134,7 @@ struct binary *submission_build(const char *path, const struct firmware *firmwar
                           .sandboxed = true,
                           .allow_missing = true,
                           .compress_with = compress_with,
+                          .silenced = printing,
                           .withholds = withhold_submissions,
                           .data_end =
                               firmware->arena_address + lab_memory_size(firmware->arena_size),

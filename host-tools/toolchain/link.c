@@ -57,10 +57,11 @@ static const char *veneer_register(const char *name)
 }
 
 // Every name is weak, so that the program's own definitions win.
-static bool make_veneers(const struct firmware *firmware, const GPtrArray *missing,
+static bool make_veneers(const struct build *build, const GPtrArray *missing,
                          struct workspace *workspace, struct error *error)
 {
     g_autoptr(GString) text = g_string_new("");
+    const struct firmware *firmware = build->firmware;
     const GArray *symbols = firmware->binary->symbols;
     for (unsigned i = 0; i < symbols->len; i++) {
         const char *name = firmware_exported_name(&g_array_index(symbols, struct binary_symbol, i));
@@ -69,7 +70,10 @@ static bool make_veneers(const struct firmware *firmware, const GPtrArray *missi
         if (symbol == nullptr)
             continue;
         g_string_append_printf(text, ".weak %s\n", name);
-        if (symbol->is_function) {
+        if (build->silenced != nullptr && g_strv_contains(build->silenced, name)) {
+            start_veneer(text, name);
+            g_string_append(text, "li a0, 0\nret\n");
+        } else if (symbol->is_function) {
             start_veneer(text, name);
             g_string_append_printf(text, "lui %2$s, %%hi(%1$#x)\njalr zero, %%lo(%1$#x)(%2$s)\n",
                                    symbol->address, veneer_register(name));
@@ -159,7 +163,7 @@ static bool link_with_what_it_takes(struct linking *job, GPtrArray *missing, str
 {
     const struct build *build = job->build;
     if (!write_script(build, job->workspace, error) ||
-        !make_veneers(build->firmware, missing, job->workspace, error))
+        !make_veneers(build, missing, job->workspace, error))
         return false;
     if (run_linker(job, error))
         return true;
@@ -171,7 +175,7 @@ static bool link_with_what_it_takes(struct linking *job, GPtrArray *missing, str
         return false;
     for (unsigned i = 0; i < job->undefined->len; i++)
         g_ptr_array_add(missing, g_strdup(job->undefined->pdata[i]));
-    return make_veneers(build->firmware, missing, job->workspace, error) && run_linker(job, error);
+    return make_veneers(build, missing, job->workspace, error) && run_linker(job, error);
 }
 
 struct binary *link_objects(const struct build *build, struct workspace *workspace,

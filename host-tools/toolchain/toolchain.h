@@ -29,6 +29,9 @@ struct build {
     bool allow_missing;           // a name that nothing defines becomes a veneer that traps
     struct engine *compress_with; // or NULL
 
+    // The firmware's functions that are to return 0 at once. The list ends in NULL, or is NULL.
+    const char *const *silenced;
+
     // If sandboxed: why a file in the source's folder may not be included, or NULL if it may.
     const char *(*withholds)(const char *real_path);
 

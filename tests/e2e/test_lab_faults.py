@@ -101,6 +101,8 @@ SCRATCH_REGISTERS = [
     fault("t1-across-recursion", "fib", FIB_WITH_T1, "asm_fib uses t1 after the call", WRONG),
     concat("t4-across-strlen", ("mv s1, a1", "mv t4, a1; mv s1, a1"), ("mv a0, s1", "mv a0, t4"),
            says=[r"asm_strconcat uses t4 after the call"], results=RIGHT_RESULTS),
+    concat("t4-across-puts", ("mv s1, a1", "mv t4, a1; call puts; mv a0, s0; mv s1, t4"),
+           says=["asm_strconcat uses t4 after the call"], results=RIGHT_RESULTS),
     concat("a1-across-strlen", ("mv a0, s1", "mv a0, a1"),
            says=["asm_strconcat uses a1 after the call"], results=RIGHT_RESULTS),
     concat("a2-set-too-early", ("mv a2, s2", ""), ("mv s2, a0", "mv s2, a0; mv a2, a0"),

@@ -46,6 +46,8 @@ length: mv t0, a0
     "strconcat: a leftover printf": edited(
         STRCONCAT, ("mv a0, s4; lw ra", "la a0, format; mv a1, s4; call printf; mv a0, s4; lw ra")
     ) + '.section .rodata\nformat: .string "got %s\\n"\n',
+    "strconcat: a leftover write": edited(
+        STRCONCAT, ("mv a0, s4; lw ra", "li a0, 1; mv a1, s4; mv a2, s2; call write; mv a0, s4; lw ra")),
     "fib: jal as a goto": edited(FIB, ("ble a0, t0, fib_done", "bgt a0, t0, 1f; jal fib_done\n1:"),
                                  ("add a0, a0, s1", "add a0, a0, s1; jal ra, fib_done")),
     "fib: jal as a goto, before the calls": edited(
@@ -70,6 +72,9 @@ first:  addi sp, sp, -16; sw ra, 0(sp); jal asm_fib; mv s1, a0; lw ra, 0(sp); ad
     "fib: stores before moving sp": edited(FIB, ("addi sp, sp, -16; sw ra, 12(sp)",
                                                  "sw ra, -4(sp); addi sp, sp, -16")),
     "fib: jalr ra as the return": edited(FIB, ("addi sp, sp, 16; ret", "addi sp, sp, 16; jalr ra")),
+    "fib: a leftover printf in every call": edited(
+        FIB, ("mv s0, a0", "mv s0, a0; mv a1, a0; la a0, format; call printf")
+    ) + '.data\nformat: .string "fib(%d)\\n"\n',
     "fib: large frames": edited(FIB, ("sp, -16", "sp, -128"), ("sp, 16", "sp, 128")),
     "fib: saves every s-register": edited(
         FIB, ("sp, -16", "sp, -64"), ("sp, 16", "sp, 64"),
