@@ -11,9 +11,8 @@
 #define MAY_HOLD_SIZE "has no relocation, and may hold the size of what ends here"
 
 enum owner : uint8_t {
-    OWNER_NONE,
+    OWNER_FILE,   // a compiler or assembler made it, and would have given an address a relocation
     OWNER_SCRIPT, // perhaps
-    OWNER_OBJECT, // a compiler made it, and would have given an address a relocation
     OWNER_KNOWN,  // it has a relocation, or is not data
 };
 
@@ -24,7 +23,6 @@ struct search {
     uint8_t *owners; // for each byte
     GArray *starts;
     unsigned named_sizes; // the first of survey->differences are those of symbols
-    GHashTable *named;    // the addresses of symbols in data
 };
 
 static void set_owner(struct search *search, uint32_t address, uint32_t size, enum owner owner)
@@ -77,7 +75,7 @@ static void claim_by_symbols(struct search *search, const struct symbol **symbol
         uint32_t from = MAX(claimed, symbol->value);
         claimed = MAX(claimed, symbol->value + MIN(size, end - symbol->value));
         if (search->owners && claimed > from)
-            set_owner(search, from, claimed - from, OWNER_OBJECT);
+            set_owner(search, from, claimed - from, OWNER_FILE);
         if (search->owners && next > claimed)
             set_owner(search, claimed, MIN(next - claimed, SCRIPT_REACH), OWNER_SCRIPT);
     }
@@ -171,35 +169,39 @@ static const char *name_word(const struct survey *survey, uint32_t address)
     return name;
 }
 
-static void examine(struct search *search, uint32_t address, enum owner owner)
+static void examine_script_word(struct search *search, uint32_t address, uint32_t value)
 {
     struct survey *survey = search->survey;
-    uint32_t value = section_word(search->section, address);
     struct patch patch = {.section = search->index, .address = address};
-    bool by_script = owner == OWNER_SCRIPT;
-    if (value == 0 || (!by_script && value < LOW_ADDRESS))
-        return;
-    if (by_script && prove(search, address, value, &patch.value)) {
+    if (prove(search, address, value, &patch.value)) {
         g_array_append_val(survey->patches, patch);
         return;
     }
     struct spot spot;
     const struct extent *extent = extent_at(survey, value);
-    bool is_landmark = landmark_at(survey, value, &spot) && (by_script || spot.anchor == value);
-    // A compiler knows no address but those that were fixed beforehand. A tool may fill in others
-    // later, such as where the image ends.
-    if (owner == OWNER_OBJECT && !(is_landmark && boundary_at(survey, value, &spot)))
-        return;
+    bool is_landmark = landmark_at(survey, value, &spot);
     if (!is_landmark && extent)
         spot = extent_spot(survey, extent, value);
-    bool is_inside = extent && value >= LOW_ADDRESS &&
-                     (by_script || g_hash_table_contains(search->named, GUINT_TO_POINTER(value)));
-    if ((is_landmark || is_inside) && spot_moves(survey, spot))
+    if ((is_landmark || (extent && value >= LOW_ADDRESS)) && spot_moves(survey, spot))
         keep_address(survey, spot, MAY_HOLD_ADDRESS, name_word(survey, address));
     struct difference span;
-    for (unsigned i = 0; by_script && i < search->starts->len; i++)
+    for (unsigned i = 0; i < search->starts->len; i++)
         if (span_from(survey, g_array_index(search->starts, uint32_t, i), value, &span))
             keep_span(survey, span, MAY_HOLD_SIZE, name_word(survey, address));
+}
+
+// Compilers and assemblers know no address that the linker chooses, but a tool may fill in later
+// where a section starts or ends.
+static void examine(struct search *search, uint32_t address, enum owner owner)
+{
+    struct survey *survey = search->survey;
+    uint32_t value = section_word(search->section, address);
+    struct spot spot;
+    if (owner == OWNER_SCRIPT && value != 0)
+        examine_script_word(search, address, value);
+    else if (value >= LOW_ADDRESS && boundary_at(survey, value, &spot) && spot.anchor == value &&
+             spot_moves(survey, spot))
+        keep_address(survey, spot, MAY_HOLD_ADDRESS, name_word(survey, address));
 }
 
 static void search_section(struct search *search, const struct symbol **symbols, unsigned count)
@@ -212,7 +214,7 @@ static void search_section(struct search *search, const struct symbol **symbols,
         return;
     // Thread-local variables are all a compiler's, and their symbols hold no addresses.
     if (header->sh_flags & SHF_TLS)
-        set_owner(search, header->sh_addr, header->sh_size, OWNER_OBJECT);
+        set_owner(search, header->sh_addr, header->sh_size, OWNER_FILE);
     claim_known(search);
     for (uint32_t offset = -header->sh_addr % 4; offset + 4 <= header->sh_size; offset += 4)
         if (owners[offset] != OWNER_KNOWN && owners[offset + 2] != OWNER_KNOWN)
@@ -225,7 +227,6 @@ void find_bare_words(struct survey *survey)
     g_autoptr(GPtrArray) symbols = g_ptr_array_new();
     g_autoptr(GArray) starts = span_starts(survey);
     unsigned named_sizes = survey->differences->len;
-    g_autoptr(GHashTable) named = g_hash_table_new(nullptr, nullptr);
     for (uint32_t i = 1; i < image->symbols->len; i++) {
         struct symbol *symbol = image_symbol(image, i);
         const struct code *code = survey_code(survey, symbol->section);
@@ -235,15 +236,12 @@ void find_bare_words(struct survey *survey)
              *marks_at(code, symbol->value) & (MARK_START | MARK_INSIDE | MARK_PADDING)))
             continue;
         g_ptr_array_add(symbols, symbol);
-        if (!is_temporary(symbol))
-            g_hash_table_add(named, GUINT_TO_POINTER(symbol->value));
     }
     g_ptr_array_sort(symbols, by_value);
     g_ptr_array_add(symbols, nullptr);
     const struct symbol **next = (const struct symbol **)symbols->pdata;
     for (uint32_t i = 1; i < image->section_count; i++) {
-        struct search search = {survey, &image->sections[i], i,    nullptr,
-                                starts, named_sizes,         named};
+        struct search search = {survey, &image->sections[i], i, nullptr, starts, named_sizes};
         unsigned count = 0;
         while (next[count] && next[count]->section == i)
             count++;
