@@ -66,14 +66,29 @@ static void create_replacement(struct output *output, mode_t mode)
     check(output, output->descriptor >= 0);
 }
 
+// The open descriptor that a path stands for, or -1. Its file may hold more than our output.
+static int descriptor_named(const char *path)
+{
+    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
+        return STDOUT_FILENO;
+    if (strcmp(path, "/dev/stderr") == 0)
+        return STDERR_FILENO;
+    char digits[8];
+    int end = 0;
+    bool is_numbered = sscanf(path, "/dev/fd/%7[0-9]%n", digits, &end) == 1 ||
+                       sscanf(path, "/proc/self/fd/%7[0-9]%n", digits, &end) == 1;
+    return is_numbered && path[end] == '\0' ? (int)strtol(digits, NULL, 10) : -1;
+}
+
 void output_start(struct output *output, const char *path, bool executable)
 {
     *output = (struct output){.name = path, .descriptor = -1};
     signal(SIGXFSZ, SIG_IGN);
     struct stat old;
-    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
-        output->name = "standard output";
-        check(output, (output->descriptor = dup(STDOUT_FILENO)) >= 0);
+    int named = descriptor_named(path);
+    if (named >= 0) {
+        output->name = named == STDOUT_FILENO ? "standard output" : path;
+        check(output, (output->descriptor = dup(named)) >= 0);
     } else if (stat(path, &old) != 0) {
         if (check(output, errno == ENOENT))
             create_replacement(output, executable ? 0777 : 0666);

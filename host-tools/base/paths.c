@@ -13,11 +13,11 @@ char *firmware_path(const char *board)
 {
     g_autofree char *own = resource_path("firmware");
     const char *chosen = g_getenv("HALFWORD_FIRMWARE");
-    return g_strdup_printf("%s/%s.elf", chosen ? chosen : own, board);
+    return g_strdup_printf("%s/%s.elf", chosen && *chosen ? chosen : own, board);
 }
 
 char *cross_tool(const char *name)
 {
     const char *prefix = g_getenv("HALFWORD_CROSS");
-    return g_strconcat(prefix ? prefix : HALFWORD_CROSS, name, NULL);
+    return g_strconcat(prefix && *prefix ? prefix : HALFWORD_CROSS, name, NULL);
 }

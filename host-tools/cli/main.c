@@ -1,9 +1,10 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 
-#include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct command {
     const char *name;
@@ -56,11 +57,17 @@ static int dispatch(int argc, char **argv)
     return EXIT_DONE;
 }
 
+// A closed standard stream must stay unusable, or a port that is opened later would stand in for
+// it.
+static void hold_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int main(int argc, char **argv)
 {
-    int status = dispatch(argc, argv);
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return status;
-    fprintf(stderr, "halfword: standard output: %s\n", strerror(errno));
-    return EXIT_FAILED;
+    hold_closed_streams();
+    return finish_output(dispatch(argc, argv));
 }

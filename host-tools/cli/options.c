@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include <errno.h>
 #include <glib.h>
 #include <stdio.h>
 
@@ -25,7 +26,7 @@ int next_option(struct command_line *line)
         switch (option) {
         case 'h':
             fputs(line->help, stdout);
-            exit(EXIT_DONE);
+            exit(finish_output(EXIT_DONE));
         case ':':
             usage_error(line, "%s needs a value", typed);
         case '?':
@@ -72,5 +73,13 @@ uint32_t option_number(const struct command_line *line, const char *option)
 int report_error(const struct error *error)
 {
     fprintf(stderr, "halfword: %s\n", error->message);
+    return EXIT_FAILED;
+}
+
+int finish_output(int status)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    fprintf(stderr, "halfword: standard output: %s\n", strerror(errno));
     return EXIT_FAILED;
 }

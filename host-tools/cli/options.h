@@ -59,4 +59,7 @@ uint32_t option_number(const struct command_line *line, const char *option);
 // Prints an error, and returns EXIT_FAILED.
 int report_error(const struct error *error);
 
+// Returns `status`, or says that standard output could not be written and returns EXIT_FAILED.
+int finish_output(int status);
+
 #endif
