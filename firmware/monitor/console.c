@@ -51,7 +51,7 @@ static void set_mode(unsigned chosen)
 }
 
 // A mistyped first instruction starts a listing too, so that the lines after it are not
-// translated without it.
+// translated without it. `end` alone is an empty listing.
 static void serve_other(struct typed_line *line)
 {
     struct rvc_line parsed = {.notation = RVC_EITHER};
@@ -61,7 +61,7 @@ static void serve_other(struct typed_line *line)
         decimal_digits += line->text[i] >= '0' && line->text[i] <= '9';
     if (status == RVC_LINE_EMPTY)
         return;
-    if (status == RVC_LINE_OK || decimal_digits >= 3)
+    if (status == RVC_LINE_OK || decimal_digits >= 3 || editor_line_is(line, "end"))
         paste_serve(line, mode);
     else
         text_print("error: not a command or an instruction; try `help`\n");

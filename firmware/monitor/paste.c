@@ -85,7 +85,8 @@ static void answer(const struct paste *paste, unsigned mode)
     }
     for (uint32_t i = 0; i < paste->count; i++)
         text_print("%s\n", spell(digits, scan.job.result[i], paste->parsed.notation));
-    text_print("# %u instructions, %u -> %u bytes\n", (unsigned)paste->count, (unsigned)scan.size,
+    text_print("# %u instruction%s, %u -> %u bytes\n", (unsigned)paste->count,
+               paste->count == 1 ? "" : "s", (unsigned)scan.size,
                (unsigned)rvc_map_address(&scan.job.map, paste->count));
 }
 

@@ -12,21 +12,21 @@
 static const char help[] =
     "usage: halfword console [--on TARGET]\n"
     "Connects this terminal to the board's text console. Ctrl-] leaves it.\n"
-    "From a pipe, it sends all its input and ends when the board has answered.\n\n"
+    "From a pipe, it sends each listing in turn, and ends when the board has answered.\n\n"
     "  --on TARGET         qemu (the default), qemu:virt, tcp:HOST:PORT, a serial port, or auto\n"
     "\nexample: printf '00150513\\nend\\n' | halfword console\n";
 
 constexpr char LEAVE_KEY = 0x1d;
 constexpr char END_OF_LISTING = 0x04;
 
-// In milliseconds, after piped input has ended: at a prompt, and when there is none.
+// In milliseconds, while piped input waits or has ended: at a prompt, and when there is none.
 constexpr int SETTLED = 300;
 constexpr int PATIENCE = 10'000;
 
 struct console {
     struct wire wire;
     bool is_interactive;
-    bool input_ended, heard;
+    bool input_ended, awaits_prompt, heard, was_prompted;
     char typed[256];
     size_t typed_size;
     char last_shown[3];
@@ -56,6 +56,11 @@ static void take_terminal(void)
     tcsetattr(STDIN_FILENO, TCSANOW, &raw);
 }
 
+static bool is_at_prompt(const struct console *console)
+{
+    return memcmp(console->last_shown, "\n> ", sizeof console->last_shown) == 0;
+}
+
 static bool show(struct console *console, struct error *error)
 {
     char bytes[4096];
@@ -64,6 +69,7 @@ static bool show(struct console *console, struct error *error)
         console->heard = true;
         memmove(console->last_shown, console->last_shown + 1, 2);
         console->last_shown[2] = bytes[i];
+        console->was_prompted |= is_at_prompt(console);
         if (bytes[i] != '\r' || isatty(STDOUT_FILENO))
             putchar(bytes[i]);
     }
@@ -85,36 +91,65 @@ static bool forward(struct console *console, struct error *error)
 static bool take_keys(struct console *console)
 {
     ssize_t size = read(STDIN_FILENO, console->typed, sizeof console->typed);
-    console->input_ended = size <= 0;
-    console->typed_size = size > 0 ? (size_t)size : 1;
-    if (console->input_ended)
-        console->typed[0] = END_OF_LISTING;
-    return !console->is_interactive ||
-           (size > 0 && !memchr(console->typed, LEAVE_KEY, (size_t)size));
+    console->typed_size = size > 0 ? (size_t)size : 0;
+    return size > 0 && !memchr(console->typed, LEAVE_KEY, (size_t)size);
+}
+
+// The UART has no flow control, so nothing is sent while the board works and answers.
+static void take_piped_line(struct console *console)
+{
+    char key = '\0';
+    while (key != '\n' && key != '\r' && key != END_OF_LISTING &&
+           console->typed_size < sizeof console->typed - 1) {
+        console->input_ended = read(STDIN_FILENO, &key, 1) != 1;
+        if (console->input_ended)
+            key = END_OF_LISTING;
+        console->typed[console->typed_size++] = key;
+    }
+    console->typed[console->typed_size] = '\0';
+    console->awaits_prompt = key == END_OF_LISTING ||
+                             g_regex_match_simple("^\\s*(end|\\.|lab( .*)?)\\s*$", console->typed,
+                                                  G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+static bool give_up(const struct console *console, struct error *error)
+{
+    return fail(error, "%s: %s", console->wire.name,
+                console->heard ? "the board gave no prompt; is Halfword on it?" : "no answer");
 }
 
 static bool converse(struct console *console, struct error *error)
 {
+    int64_t prompt_due = g_get_monotonic_time() / 1000 + PATIENCE;
     for (;;) {
         bool is_sending = console->typed_size > 0;
+        bool is_reading = !is_sending && !console->awaits_prompt;
         // Until a QEMU has booted, its UART may drop what it is sent.
         bool may_send = console->heard || !console->wire.qemu;
         struct pollfd waits[] = {
             {.fd = console->wire.in, .events = POLLIN},
             {.fd = is_sending && may_send ? console->wire.out : -1, .events = POLLOUT},
-            {.fd = is_sending || console->input_ended ? -1 : STDIN_FILENO, .events = POLLIN}};
-        bool at_prompt = memcmp(console->last_shown, "\n> ", 3) == 0;
-        int timeout = console->is_interactive || waits[2].fd >= 0 ? -1
-                      : at_prompt                                 ? SETTLED
-                                                                  : PATIENCE;
-        if (poll(waits, G_N_ELEMENTS(waits), timeout) == 0)
-            return at_prompt || fail(error, "%s: %s", console->wire.name,
-                                     console->heard ? "the board gave no prompt" : "no answer");
+            {.fd = is_reading ? STDIN_FILENO : -1, .events = POLLIN}};
+        int timeout = console->is_interactive || is_reading ? -1
+                      : is_at_prompt(console)               ? SETTLED
+                                                            : PATIENCE;
+        if (poll(waits, G_N_ELEMENTS(waits), timeout) == 0) {
+            if (console->input_ended || !console->was_prompted)
+                return is_at_prompt(console) || give_up(console, error);
+            console->awaits_prompt = false;
+        }
         if ((waits[0].revents && !show(console, error)) ||
             (waits[1].revents && !forward(console, error)))
             return false;
-        if (waits[2].revents && !take_keys(console))
-            return true;
+        if (console->is_interactive) {
+            if (waits[2].revents && !take_keys(console))
+                return true;
+        } else if (!console->was_prompted && !console->wire.qemu &&
+                   g_get_monotonic_time() / 1000 > prompt_due) {
+            return give_up(console, error);
+        } else if (waits[2].revents) {
+            take_piped_line(console);
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import select
 import subprocess
 import sys
 import termios
@@ -79,6 +80,40 @@ def test_on_a_terminal_ctrl_bracket_leaves_and_restores_it():
     assert console.wait(60) == 0 and termios.tcgetattr(slave) == before
     os.close(master)
     os.close(slave)
+
+
+def test_from_a_pipe_nothing_is_sent_while_the_board_answers(tmp_path):
+    master, slave = pty.openpty()
+    (tmp_path / "in").write_text("00150513\nend\n00008067\n")
+    with open(tmp_path / "in") as source:
+        console = subprocess.Popen([HALFWORD, "console", "--on", os.ttyname(slave)], stdin=source)
+    for last in b"end\n", b"\x04":
+        sent = b""
+        while last not in sent:
+            sent += os.read(master, 999)
+        assert sent.endswith(last) and not select.select([master], [], [], 0.2)[0]
+        os.write(master, b"\r\n> ")
+    assert console.wait(60) == 0
+    os.close(master)
+    os.close(slave)
+
+
+@pytest.mark.parametrize(
+    "content, status, shown",
+    [
+        ("00150513".encode("utf-16"), 0, "0505\n# 1 instruction,"),
+        ("# \xc0 faire\n00150513".encode("latin-1"), 0, "0505\n"),
+        (b"", 0, "# 0 instructions"),
+        (b"oops\n00150513", 1, "error: "),
+    ],
+    ids=range(4),
+)
+def test_the_pyserial_script_with_untidy_files(content, status, shown, tmp_path):
+    (tmp_path / "in").write_bytes(content)
+    with Board() as board:
+        script = [sys.executable, ROOT / "examples/session.py", "socket://%s:%d" % board.address]
+        done = run(*script, tmp_path / "in", status=status)
+    assert (done.stdout or done.stderr.splitlines()[-1]).startswith(shown)
 
 
 def test_the_pyserial_script(tmp_path):
