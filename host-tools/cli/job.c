@@ -71,10 +71,11 @@ static void parse(struct job *job, enum job_kind kind, struct command_line *line
         usage_error(line, "name one input file, or - for standard input");
     if (kind != JOB_EXPLAIN && !job->output_path)
         usage_error(line, "name the output with -o; - is standard output");
-    if (kind == JOB_EXPLAIN && (job->output_path || job->to))
-        usage_error(line, "it writes only its report, to standard output: drop -o and --to");
-    if (kind == JOB_EXPAND && job->options.shrink.level != SHRINK_NONE)
-        usage_error(line, "-Os, -Oz and --passes are for compress");
+    if (kind == JOB_EXPLAIN && (job->output_path || job->to || job->options.max_size))
+        usage_error(line, "it writes only its report: drop -o, --to and --max-size");
+    if (kind == JOB_EXPAND &&
+        (job->options.shrink.level != SHRINK_NONE || job->options.mode != RVC_FULL))
+        usage_error(line, "--profile, -Os, -Oz and --passes are for compress");
     if (kind == JOB_EXPAND)
         job->options.mode = RVC_EXPAND;
 }
@@ -93,7 +94,7 @@ static bool read_listing(struct job *job, struct error *error)
     bool keeps = job->options.keep && job->options.keep[0];
     return (job->options.shrink.level == SHRINK_NONE && !keeps) ||
            fail(error, "%s: this is a listing, and %s the symbols of an ELF file", job->input.name,
-                keeps ? "--keep needs" : "-Os and -Oz need");
+                keeps ? "--keep needs" : "-Os, -Oz and --passes need");
 }
 
 static bool perform(struct job *job, const struct command_line *line, struct job_actions actions,

@@ -2,13 +2,20 @@
 #include "listing/listing.h"
 
 #include <stdio.h>
+#include <string.h>
+
+static const char help[] = "usage: translator IN OUT\n"
+                           "Compresses a listing of RV32 instructions, 32 binary digits a line.\n"
+                           "\nexample: translator input.s output.s\n";
 
 int main(int argc, char **argv)
 {
+    if (argc == 2 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0))
+        return fputs(help, stdout) < 0 || fflush(stdout) != 0;
+    if (argc == 2 && strcmp(argv[1], "--version") == 0)
+        return puts("translator " HALFWORD_VERSION) < 0 || fflush(stdout) != 0;
     if (argc != 3) {
-        fputs("usage: translator IN OUT\n"
-              "Compresses a listing of RV32 instructions, 32 binary digits a line.\n",
-              stderr);
+        fputs(help, stderr);
         return 2;
     }
     struct error error;

@@ -116,7 +116,7 @@ void listing_explain(struct listing *listing, FILE *out)
 {
     struct rvc_job *job = &listing->scan.job;
     struct listing_cursor cursor = {};
-    fprintf(out, "%6s  %-8s  %-24s  %-8s\n", listing->format == FORMAT_BIN ? "offset" : "line",
+    fprintf(out, "%6s  %-8s  %-24s  %s\n", listing->format == FORMAT_BIN ? "offset" : "line",
             "input", "instruction", "result");
     for (uint32_t index = 0, next_ref = 0; index < job->count; index++) {
         bool has_ref = next_ref < job->ref_count && job->refs[next_ref].at == index;

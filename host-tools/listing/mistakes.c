@@ -11,6 +11,7 @@
 #define START "^(\xef\xbb\xbf)?" SPACE "*"
 #define NAME "[A-Za-z_.$][A-Za-z0-9_.$]*"
 #define REGISTER "(f?[astx][0-9]+|zero|ra|sp|gp|tp|fp)"
+#define WORD "(0x)?[[:xdigit:]]{8}"
 #define BINARY_SAMPLE 4096
 
 static const struct {
@@ -20,8 +21,12 @@ static const struct {
     {START ":[[:xdigit:]]{10,}" SPACE "*$", "this is Intel HEX, " FLASH_IMAGE},
     {START "S[0-9][[:xdigit:]]{8,}" SPACE "*$", "this is an S-record file, " FLASH_IMAGE},
     {START "@[[:xdigit:]]+" SPACE "*$", "this is a Verilog memory file, " FLASH_IMAGE},
-    {"file format elf|" START "[[:xdigit:]]+:" SPACE "+[[:xdigit:]]{2}",
+    {"file format elf|" START "[[:xdigit:]]+(:" SPACE "+[[:xdigit:]]{2}| <.*>:)|" START WORD SPACE
+     "+" WORD SPACE "+[a-z.]+" SPACE,
      "this is a disassembly or a dump: give the ELF file, or only the instructions' digits"},
+    // Bits may be written in groups of eight, but no 32-bit word in hex ends in 0 or 1.
+    {START "(0x)?[[:xdigit:]]{7}[37bf][[:space:],]+" WORD "([[:space:],]|$)",
+     "here are several words: write one instruction a line"},
     {START "(\\.[a-z]|/\\*|" NAME ":|[a-zA-Z.]+" SPACE "+" REGISTER "\\b|(j|jal|call|tail)" SPACE
            "+" NAME "|(nop|ret|ecall|ebreak)\\b)",
      "this is assembly source, not machine code: assemble it, and give the object file"},
@@ -30,7 +35,7 @@ static const struct {
 static bool matches(const char *pattern, const char *text)
 {
     regex_t compiled;
-    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0)
         return false;
     bool found = regexec(&compiled, text, 0, NULL, 0) == 0;
     regfree(&compiled);

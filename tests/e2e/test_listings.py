@@ -93,6 +93,11 @@ def test_formats_convert():
         (b"main:\n  addi a0, a0, 1\n", "assembly source"),
         (b"# sum\nadd a0,a0,a1\n", ":2: this is assembly source"),
         (b".text\n", "assembly source"),
+        (b"ADDI A0,A0,1\n", "assembly source"),
+        (b"00000000 <main>:\n", "a disassembly"),
+        (b"0x00400000  0x00150513  addi x10,x10,1\n", "a disassembly"),
+        (b"00150513 00008067\n", "one instruction a line"),
+        (b"00000000 00010101 00000101 0001001\n", "this one has 31"),
         (b":020000042040 9A\n".replace(b" ", b""), "Intel HEX, a flash image"),
         (b"S00600004844521B\n", "S-record file, a flash image"),
         (to_bytes(WORDS) * 9, "raw code needs --from bin"),
@@ -127,6 +132,8 @@ def test_a_raw_flash_image_is_refused(tmp_path):
         ["compress", "--wrong"],
         ["compress", "a", "-o"],
         ["expand", "-Oz", "a", "-o", "b"],
+        ["expand", "--profile", "course", "a", "-o", "b"],
+        ["explain", "--max-size", "4", "a"],
         ["flash"],
         ["flash", "--board", "virt"],
         ["console", "x"],
@@ -150,6 +157,7 @@ def test_every_command_has_help_with_an_example():
             if option not in manual + "--emit-relocs"
         ] == []
     assert re.fullmatch(r"halfword \d+\.\d+\.\d+\n", halfword("--version").stdout)
+    assert "example: translator" in run(TRANSLATOR, "--help").stdout
 
 
 def test_the_summary_is_one_line():
@@ -227,6 +235,20 @@ def test_an_unwritable_output_says_why(output, message, tmp_path):
             "compress", "-", "-o", output, input=as_text(WORDS), status=1, cwd=tmp_path
         ).stderr
     )
+
+
+@pytest.mark.parametrize("output, stream", [("/dev/stderr", 2), ("/dev/fd/1", 1), ("/dev/fd/7", 7)])
+def test_an_open_stream_is_written_and_not_replaced(output, stream, tmp_path):
+    (tmp_path / "log").write_text("precious\n")
+    script = f'"$0" compress - -o {output} {stream}>>log'
+    run("sh", "-c", script, HALFWORD, input=as_text(WORDS), cwd=tmp_path)
+    assert (tmp_path / "log").read_text().startswith(as_text(["precious", *RESULT]))
+
+
+@pytest.mark.parametrize("rest", ["--on qemu - -o - >&-", "--help >/dev/full"])
+def test_an_unusable_standard_output_is_an_error(rest):
+    done = run("sh", "-c", f'"$0" compress {rest}', HALFWORD, input=as_text(WORDS), status=1)
+    assert "standard output: " in done.stderr
 
 
 def test_a_kill_in_mid_write_leaves_the_old_file_and_no_litter(tmp_path):
