@@ -37,14 +37,4 @@ struct address_map {
     uint32_t section_count;
 };
 
-// The position in by_old of the first span that ends after an old address, or old_count.
-uint32_t map_search(const struct section_map *map, uint32_t old_address);
-
-// Where the byte at an old address went; for deleted code, the next byte that is left.
-// A section number outside the image, as of an absolute symbol, leaves the address as it is.
-uint32_t map_start(const struct address_map *map, uint32_t section, uint32_t old_address);
-
-// The same for the end of a range: just past the last byte that is left before the address.
-uint32_t map_end(const struct address_map *map, uint32_t section, uint32_t old_address);
-
 #endif

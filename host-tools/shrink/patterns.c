@@ -11,7 +11,7 @@ struct growth {
     run_mask run, choices;
 };
 
-enum ending ending_of(const struct step *step)
+static enum ending ending_of(const struct step *step)
 {
     const struct item *item = step->item;
     if (!item || !step->reached) {

@@ -13,8 +13,6 @@ enum ending : uint8_t {
     ENDING_EXIT,  // it is jumped to
 };
 
-enum ending ending_of(const struct step *step);
-
 struct pattern {
     const struct pattern *rest; // the same without its first instruction, or nullptr
     uint32_t first;             // the shape of that instruction

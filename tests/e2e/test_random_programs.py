@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from support.tools import assemble, cross, run, to_bytes, to_hex, translate
+from support.tools import QEMU_VIRT, assemble, cross, run, to_bytes, to_hex, translate
 
 # sp and s1 point at memory, s2 counts down the loops, and ra and t0 may hold code addresses.
 VALUES = [
@@ -185,21 +185,7 @@ def final_states(versions, folder):
         input=HARNESS.replace("{runs}", runs),
         cwd=folder,
     )
-    output = run(
-        "qemu-system-riscv32",
-        "-M",
-        "virt",
-        "-bios",
-        "none",
-        "-nodefaults",
-        "-display",
-        "none",
-        "-serial",
-        "stdio",
-        "-kernel",
-        folder / "all.elf",
-        text=False,
-    ).stdout
+    output = run(*QEMU_VIRT, "-kernel", folder / "all.elf", text=False).stdout
     assert len(output) == 1152 * len(versions)
     return [output[start : start + 1152] for start in range(0, len(output), 1152)]
 

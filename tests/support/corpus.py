@@ -16,7 +16,7 @@ from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 
-from support.tools import BUILD, CROSS, ROOT
+from support.tools import BUILD, CROSS, QEMU_VIRT, ROOT
 
 SOURCES = ROOT / "tests" / "corpus"
 RUNTIME = SOURCES / "runtime"
@@ -203,9 +203,7 @@ def csmith_executable(objects, tools):
 
 
 def qemu_command(elf, *, rvc=True):
-    return ["qemu-system-riscv32", "-M", "virt", "-m", "16M", "-bios", "none", "-display", "none",
-            "-monitor", "none", "-serial", "stdio", "-icount", "shift=0,sleep=off",
-            "-cpu", "rv32" if rvc else "rv32,c=false", "-kernel", str(elf)]
+    return [*QEMU_VIRT, "-m", "16M", "-cpu", "rv32" if rvc else "rv32,c=false", "-kernel", str(elf)]
 
 
 def run(elf, *, rvc=True, timeout=60):

@@ -12,6 +12,10 @@ HALFWORD = BUILD / "bin" / "halfword"
 TRANSLATOR = BUILD / "bin" / "translator"
 CROSS = os.environ.get("CROSS", "riscv64-unknown-elf-")
 
+# The UART is on standard I/O, and minstret counts exactly.
+QEMU_VIRT = ["qemu-system-riscv32", "-M", "virt", "-bios", "none", "-nodefaults",
+             "-display", "none", "-serial", "stdio", "-icount", "shift=0,sleep=off"]
+
 
 def run(*command, status=0, text=True, timeout=120, **options):
     """The finished process. Fails unless it exits with `status`; None takes any."""

@@ -11,7 +11,8 @@ bool encoding_is_relative(unsigned encoding)
     return (encoding & ENCODING_BASE) == DW_EH_PE_pcrel;
 }
 
-bool encoding_is_known(unsigned encoding)
+// Whether an encoding of a pointer is one of those that toolchains use for RV32.
+static bool encoding_is_known(unsigned encoding)
 {
     unsigned format = encoding & ENCODING_FORMAT;
     return (format == DW_EH_PE_absptr || format == DW_EH_PE_udata4 || format == DW_EH_PE_sdata4) &&

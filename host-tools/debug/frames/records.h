@@ -43,8 +43,6 @@ uint32_t records_read(const struct source *source, uint32_t offset, GArray *reco
 // The same for a whole section, which is rejected if more than zeros follow them.
 uint32_t records_read_all(const struct source *source, GArray *records);
 
-// Whether an encoding of a pointer is one of those that toolchains use for RV32.
-bool encoding_is_known(unsigned encoding);
 bool encoding_is_relative(unsigned encoding);
 
 // What a pointer in the unwind tables points to. Only in an object does it need a relocation.
