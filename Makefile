@@ -13,6 +13,9 @@ CORE_SOURCES := $(wildcard firmware/rvc/*.c)
 # For a make that runs after set-up has installed its tools: parallel, unless the user chose.
 SUBMAKE = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
+# Only some shells expand the ~ of PREFIX=~/.local.
+from_home = $(if $(filter ~ ~/%,$(firstword $(1))),$(HOME)$(subst ^~,,^$(1)),$(1))
+
 # Commands are shown in brief; V=1 shows them whole.
 Q := $(if $(V),,@)
 say = @mkdir -p $(@D); $(if $(V),,echo "  $(1) $@")

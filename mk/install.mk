@@ -1,6 +1,6 @@
 # Installing. The commands find share/halfword from their own place, so the tree can be moved.
 PREFIX ?= /usr/local
-ROOT = $(DESTDIR)$(PREFIX)
+ROOT = $(call from_home,$(DESTDIR))$(call from_home,$(PREFIX))
 CORE_LIBRARY := $(BUILD)/lib/libhalfword.a
 TARGET_CORE_LIBRARY := $(BUILD)/lib/rv32imc/libhalfword.a
 
@@ -32,8 +32,8 @@ install: installable ## install under PREFIX (/usr/local)
 	install -m644 -Dt "$(ROOT)/share/doc/halfword" README.md CHANGELOG.md
 	install -m644 -Dt "$(ROOT)/share/doc/halfword/docs" docs/*.md docs/*.svg
 	chmod -R a+rX "$(ROOT)/share/halfword"
-	mkdir -p "$(ROOT)/lib/pkgconfig"
-	sed 's/@VERSION@/$(VERSION)/' packaging/halfword.pc.in >"$(ROOT)/lib/pkgconfig/halfword.pc"
+	sed 's/@VERSION@/$(VERSION)/' packaging/halfword.pc.in | \
+	    install -m644 -D /dev/stdin "$(ROOT)/lib/pkgconfig/halfword.pc"
 
 uninstall: ## remove what install put under PREFIX
 	cd "$(ROOT)" && rm -rf bin/halfword bin/translator lib/libhalfword.a lib/halfword include/halfword \

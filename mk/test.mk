@@ -65,5 +65,5 @@ CASES ?= tests/cases
 grade: ## score a folder of course cases (CASES=...), on sifive_e and under valgrind
 	@scripts/setup.sh build run grade
 	@$(MAKE) $(SUBMAKE) -s all
-	@scripts/grade.sh $(BIN) "$$CASES"
-grade: export CASES := $(CASES)
+	@scripts/grade.sh $(BIN) "$$FOLDER"
+grade: export FOLDER := $(call from_home,$(CASES))

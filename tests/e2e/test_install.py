@@ -24,7 +24,7 @@ def on_path(prefix):
 def prefix(tmp_path_factory):
     """Installed in one place, then moved to another."""
     folder = tmp_path_factory.mktemp("install")
-    make("install", f"PREFIX={folder}/with space")
+    make("install", "PREFIX=~/with space", f"HOME={folder}", umask=0o077)
     return (folder / "with space").rename(folder / "moved")
 
 
@@ -50,6 +50,7 @@ def check_stands_alone(prefix, folder):
 
 def test_an_installed_tree_stands_alone(prefix, tmp_path):
     check_stands_alone(prefix, tmp_path)
+    assert [path for path in prefix.rglob("*") if not path.stat().st_mode & 0o004] == []
     page = run("man", "--warnings", "-l", prefix / "share/man/man1/halfword.1")
     assert "SYNOPSIS" in page.stdout and page.stderr == ""
 
