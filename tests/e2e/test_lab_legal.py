@@ -47,7 +47,8 @@ length: mv t0, a0
         STRCONCAT, ("mv a0, s4; lw ra", "la a0, format; mv a1, s4; call printf; mv a0, s4; lw ra")
     ) + '.section .rodata\nformat: .string "got %s\\n"\n',
     "strconcat: a leftover write": edited(
-        STRCONCAT, ("mv a0, s4; lw ra", "li a0, 1; mv a1, s4; mv a2, s2; call write; mv a0, s4; lw ra")),
+        STRCONCAT, ("mv a0, s4; lw ra",
+                    "li a0, 1; mv a1, s4; mv a2, s2; call write; mv a0, s4; lw ra")),
     "fib: jal as a goto": edited(FIB, ("ble a0, t0, fib_done", "bgt a0, t0, 1f; jal fib_done\n1:"),
                                  ("add a0, a0, s1", "add a0, a0, s1; jal ra, fib_done")),
     "fib: jal as a goto, before the calls": edited(
