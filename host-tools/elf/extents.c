@@ -55,6 +55,26 @@ static bool is_page_later(const struct survey *survey, const struct extent *exte
            roundness(extent->start) < PAGE_LOG;
 }
 
+// A chain that starts right after the ELF headers, which are loaded too, is for an operating
+// system. Nobody chose its addresses.
+static bool follows_headers(const struct survey *survey, const struct extent *extent)
+{
+    const struct image *image = survey->image;
+    while (extent->follows)
+        extent--;
+    const Elf32_Shdr *first = &image->sections[extent->section].header;
+    uint32_t headers = sizeof(Elf32_Ehdr) + image->segment_count * sizeof(Elf32_Phdr);
+    if (first->sh_offset - headers >= MAX(first->sh_addralign, SCRIPT_GAP))
+        return false;
+    for (uint32_t i = 0; i < image->segment_count; i++) {
+        const Elf32_Phdr *segment = &image->segments[i];
+        if (segment->p_type == PT_LOAD && segment->p_offset == 0 &&
+            first->sh_addr - first->sh_offset - segment->p_vaddr <= 1U << PAGE_LOG)
+            return true;
+    }
+    return false;
+}
+
 static bool adjoins(const struct survey *survey, struct extent *extent, const struct extent *before)
 {
     if (extent->start < before->reach)
@@ -67,6 +87,12 @@ static bool adjoins(const struct survey *survey, struct extent *extent, const st
     uint32_t alignment = survey->image->sections[extent->section].header.sh_addralign;
     if (gap == 0 || (gap < alignment && gap < 1U << log) || is_page_later(survey, extent, gap))
         return true;
+    if (gap >= SCRIPT_GAP && gap < 3U << PAGE_LOG && follows_headers(survey, before)) {
+        // Segments must not come to share a page.
+        extent->after_slack = true;
+        extent->log = MAX(extent->log, gap < 1U << PAGE_LOG ? MIN(log, PAGE_LOG) : 0);
+        return true;
+    }
     // lld pads a load address as much as the address that the section runs at, then aligns it.
     if (extent->is_load && gap / 2 < alignment && extent->start % alignment == 0)
         return true;
@@ -126,7 +152,9 @@ static void link_extent(struct survey *survey, struct extent *extent, struct ext
                      "another section shares its addresses", nullptr);
     // Fill up to a round address is a script's alignment, or all the room up to a fixed address.
     unsigned log = roundness(extent->start);
-    if (log < FILL_LOG || extent->size == 0 || !solid || !ends_in_fill(survey, solid))
+    if (log < FILL_LOG || extent->size == 0 || !solid || !extent->follows ||
+        extent->start - (solid->start + solid->size) >= 1U << FILL_LOG ||
+        !ends_in_fill(survey, solid))
         return;
     if (log < PAGE_LOG || section->header.sh_addralign >= 1U << PAGE_LOG || survey->expanding)
         extent->log = MAX(extent->log, log);
@@ -161,7 +189,8 @@ void settle_extents(struct survey *survey)
         struct extent *extent = extent_number(survey, i);
         const struct code *code = extent->is_load ? nullptr : survey->codes[extent->section];
         bool is_followed = i + 1 < survey->extents->len && extent[1].follows;
-        unsigned next = is_followed ? extent[1].log : WORD_LOG;
+        bool has_slack = is_followed && extent[1].after_slack && extent[1].log != ALIGN_FIXED;
+        unsigned next = is_followed && !has_slack ? extent[1].log : WORD_LOG;
         if (code && code->alignments)
             extent->log = MAX(extent->log, code->alignments[0]);
         if (!is_followed || !extent[1].partner)

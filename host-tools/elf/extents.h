@@ -1,5 +1,6 @@
 // An executable's address space, as chains of extents. The linker put each extent of a chain
-// right after the one before, so it moves when code before it changes size. Gaps keep their size.
+// right after the one before, so it moves when code before it changes size. Gaps keep their size,
+// except between the segments of a program that was linked with no script.
 #ifndef ELF_EXTENTS_H
 #define ELF_EXTENTS_H
 
@@ -14,7 +15,8 @@ struct extent {
     bool is_load;
     bool has_code;
     bool follows;
-    bool stays; // nothing before it in its chain changes size
+    bool after_slack; // the gap before it may widen
+    bool stays;       // nothing before it in its chain changes size
     bool keeps_size;
     uint8_t log;   // it moves by a multiple of 1 << log, or not at all with ALIGN_FIXED
     uint8_t grain; // with code: the same for its end

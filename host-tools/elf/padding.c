@@ -90,7 +90,7 @@ static bool is_chosen(const struct code *code, uint32_t start, uint32_t end)
     uint32_t gap = end - start, offset = end - code->start;
     unsigned log = roundness(end);
     if (offset <= HEADER_SIZE)
-        return gap >= SMALL_GAP || log >= 2;
+        return (gap >= SMALL_GAP || log >= 2) && (log >= 4 || !may_be_fill(code, start, end));
     return gap >= SMALL_GAP &&
            (gap >= 1U << code->log || log >= 6 ||
             (log >= 4 && offset <= PAGE_SIZE && !may_be_fill(code, start, end)));

@@ -6,7 +6,7 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 from support import corpus
-from support.tools import ROOT, cross, halfword
+from support.tools import ROOT, cross, halfword, run
 
 FOLDER = ROOT / "tests" / "target" / "firmware"
 SCRIPT = (FOLDER / "sdk.ld").read_text()
@@ -263,3 +263,24 @@ def test_a_variable_that_equals_the_address_of_a_function_holds_nothing(tmp_path
 
     elf = build("0x" + re.search(r"(\w+) T exit", cross("nm", build(1)))[1])
     assert "stays" not in halfword("compress", elf, "-o", tmp_path / "out.elf").stderr
+
+
+@pytest.mark.parametrize("linker", [corpus.CROSS + "ld", "ld.lld-22"])
+def test_data_follows_the_code_when_there_is_no_script(linker, tmp_path):
+    (tmp_path / "a.s").write_text("""
+        .globl _start
+    _start:
+        lw a0, value
+        .rept 5000; addi a1, a1, 1; .endr
+        .section .tbss, "awT", @nobits
+        .space 4
+        .data
+    value:
+        .fill 1000, 4, 7""")
+    for command, march, change in (("compress", "rv32im", -8192), ("expand", "rv32imc", 8192)):
+        cross("as", f"-march={march}", "-mabi=ilp32", "a.s", "-o", "a.o", cwd=tmp_path)
+        run(linker, "-melf32lriscv", "--emit-relocs", "a.o", "-o", "a.elf", cwd=tmp_path)
+        halfword(command, "a.elf", "-o", "b.elf", cwd=tmp_path)
+        before, after = addresses(tmp_path / "a.elf"), addresses(tmp_path / "b.elf")
+        assert (after[".data"] - before[".data"]) / change >= 1
+        assert re.search(f"# {after['.data']:x} <", cross("objdump", "-d", tmp_path / "b.elf"))
