@@ -131,7 +131,8 @@ def test_the_real_openocd_runs_our_commands(name, fake_openocd, tmp_path):
     "log, message",
     [
         (
-            "Error: libusb_open() failed with LIBUSB_ERROR_ACCESS\nError: unable to open ftdi device",
+            "Error: libusb_open() failed with LIBUSB_ERROR_ACCESS\n"
+            "Error: unable to open ftdi device",
             "udev rules",
         ),
         ("** Verify Failed **", "Verify Failed"),
