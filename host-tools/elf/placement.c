@@ -144,6 +144,24 @@ void find_stretched(const struct lifted *lifted, GArray *held)
     }
 }
 
+static bool is_overrun(const struct item *item)
+{
+    return item->kind == ITEM_PADDING && item->align->log == ALIGN_FIXED &&
+           item->address + item->align->size != item->align->skew;
+}
+
+void find_grown(const struct lifted *lifted, GArray *grown)
+{
+    for (unsigned i = 0; i < lifted->program->areas->len; i++) {
+        const struct area *area = program_area(lifted->program, i);
+        bool has_grown = area->least_size > area->old_size;
+        for (uint32_t j = 0; j < area->item_count; j++)
+            has_grown |= is_overrun(&area->items[j]);
+        if (has_grown && area->has_code && !area->spared)
+            g_array_append_val(grown, area->index);
+    }
+}
+
 static const struct finding *reason_to_stay(const struct survey *survey, const struct extent *from)
 {
     for (unsigned i = 0; i < survey->findings->len; i++) {
@@ -239,9 +257,7 @@ bool check_layout(const struct lifted *lifted, struct error *error)
         const struct area *area = program_area(lifted->program, i);
         const struct code *code = survey_code(survey, area->index);
         for (uint32_t j = 0; code && code->alignments && j < area->item_count; j++) {
-            const struct item *item = &area->items[j];
-            if (item->kind == ITEM_PADDING && item->align->log == ALIGN_FIXED &&
-                item->address + item->align->size != item->align->skew)
+            if (is_overrun(&area->items[j]))
                 return cannot_grow(survey, extent_of(survey, area->index), area->name, error);
         }
     }

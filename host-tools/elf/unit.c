@@ -32,13 +32,15 @@ static void lifted_free(struct lifted *lifted)
     program_free(lifted->program);
 }
 
-// Compressing must not lengthen an instruction. Where it would, the addresses involved are held
-// and all is done again. On failure there is nothing to free.
+// Compressing must not lengthen an instruction, nor the passes a section. Where it would, the
+// addresses involved are held or the section is spared, and all is done again.
+// On failure there is nothing to free.
 static bool lift_and_lay_out(const struct unit_job *job, const struct image *image,
                              struct lifted *lifted, struct error *error)
 {
     const struct rewrite_options *options = job->options;
     g_autoptr(GArray) held = g_array_new(false, false, sizeof(struct spot));
+    g_autoptr(GArray) spared = g_array_new(false, false, sizeof(uint32_t));
     for (unsigned attempt = 1;; attempt++) {
         struct shrink_report passes = job->report->passes;
         lifted->program = program_new(options->mode | image_float_modes(image), image->executable);
@@ -48,13 +50,17 @@ static bool lift_and_lay_out(const struct unit_job *job, const struct image *ima
             return false;
         }
         bool expanding = lifted->survey.expanding;
+        for (unsigned i = 0; i < spared->len; i++)
+            lifted->areas[g_array_index(spared, uint32_t, i)]->spared = true;
         if (!expanding)
             shrink_program(lifted->program, &options->shrink, &passes);
         lay_out(lifted);
-        unsigned known = held->len;
+        unsigned known = held->len + spared->len;
         if (!expanding && image->executable && attempt < MOST_ATTEMPTS)
             find_stretched(lifted, held);
-        if (held->len == known) {
+        if (!expanding && image->executable && options->shrink.level != SHRINK_NONE)
+            find_grown(lifted, spared);
+        if (held->len + spared->len == known) {
             note_widened_gaps(lifted);
             job->report->passes = passes;
             return true;

@@ -123,6 +123,7 @@ struct area {
     bool is_stale;          // likewise: sizes have changed since
     bool widened;           // likewise: some of them are ITEM_WIDE
     bool has_code;
+    bool spared;    // no pass may change it
     bool stays;     // its address cannot change
     bool copied;    // it runs at another address than it is loaded at
     bool relaxable; // in an object: the linker will trim padding, so layout reserves the most

@@ -28,7 +28,7 @@ static struct routine *routine_new(struct analysis *analysis, struct function *f
     routine->cases = g_array_new(false, false, sizeof(uint32_t));
     routine->callers = g_ptr_array_new();
     routine->needed = analysis->program->whole ? 0 : ALL_REGS;
-    if (function->flags & (FUNCTION_OPAQUE | FUNCTION_HANDLER)) {
+    if (function->flags & (FUNCTION_OPAQUE | FUNCTION_HANDLER) || function->area->spared) {
         routine->flags |= ROUTINE_FIXED;
     }
     if (function->first->flags & ITEM_TAKEN) {

@@ -56,8 +56,9 @@ void for_each_zone(struct analysis *analysis, zone_pass *visit)
         g_hash_table_new_full(nullptr, nullptr, nullptr, (GDestroyNotify)g_ptr_array_unref);
     struct zone zone = {analysis, functions, guests};
     for (unsigned a = 0; a < analysis->program->areas->len; a++) {
-        if (program_area(analysis->program, a)->has_code) {
-            visit_area(&zone, program_area(analysis->program, a), visit);
+        struct area *area = program_area(analysis->program, a);
+        if (area->has_code && !area->spared) {
+            visit_area(&zone, area, visit);
         }
     }
 }
