@@ -42,14 +42,17 @@ static void list_ends(struct row *row, const GArray *links)
     }
 }
 
-// What the links of a piece gain, leaving out those to `except`.
-static int64_t piece_gain(const struct row *row, uint32_t piece, uint32_t except)
+// What the links of a piece gain if it moves by `shift`, and by `passing` relative to `partner`.
+static int64_t shift_gain(const struct row *row, uint32_t piece, int32_t shift, uint32_t partner,
+                          int32_t passing)
 {
     int64_t gain = 0;
+    int32_t address = row->addresses[piece];
     for (uint32_t i = row->start[piece]; i < row->start[piece + 1]; i++) {
         const struct end *end = &row->ends[i];
-        int32_t span = row->addresses[end->other] - row->addresses[piece] + end->bias;
-        gain += end->other != except && abs(span) <= end->reach ? end->gain : 0;
+        int32_t span = row->addresses[end->other] - address + end->bias;
+        int32_t change = end->other == partner ? passing : shift;
+        gain += ((abs(span - change) <= end->reach) - (abs(span) <= end->reach)) * end->gain;
     }
     return gain;
 }
@@ -70,9 +73,12 @@ static int64_t swap_gain(struct row *row, uint32_t position)
 {
     uint32_t a = row->order[position];
     uint32_t b = row->order[position + 1];
-    int64_t before = piece_gain(row, a, a) + piece_gain(row, b, a);
+    int32_t up = (int32_t)row->sizes[b];
+    int32_t down = (int32_t)row->sizes[a];
+    // The links between the two count once.
+    int64_t gain = shift_gain(row, a, up, b, up + down) + shift_gain(row, b, -down, a, 0);
     swap(row, position);
-    return piece_gain(row, a, a) + piece_gain(row, b, a) - before;
+    return gain;
 }
 
 static void slide(struct row *row, uint32_t from, uint32_t to)

@@ -8,9 +8,10 @@ struct function *make_body(struct outliner *outliner, const struct plan *plan, u
     g_autoptr(GPtrArray) items = g_ptr_array_new();
     g_autoptr(GArray) targets = g_array_new(false, false, sizeof(int32_t));
     struct function *body = zone_add(outliner->zone, plan->gap->host, "outlined", RV_NOP, nullptr);
-    pattern_match(&outliner->patterns, plan->pattern, site, outliner->distances);
+    uint8_t distances[LONGEST_RUN];
+    pattern_match(&outliner->patterns, plan->pattern, site, distances);
     for (uint32_t i = plan->pattern->length; i-- > 0;) {
-        uint32_t index = site - outliner->distances[i];
+        uint32_t index = site - distances[i];
         for (uint32_t n = 0, base = items->len; n < text_length(text, index); n++) {
             const struct item *item = text_item(text, index, n);
             int32_t target =
@@ -49,7 +50,7 @@ void replace_run(struct outliner *outliner, const struct site *site, unsigned li
     struct step *anchor = &text->steps[site->index];
     struct item *last = anchor->item;
     struct function *function = last->function;
-    uint32_t start = site->index - (63 - __builtin_clzll(site->run));
+    uint32_t start = site->index - run_reach(site->run);
     // The call takes the line of the run's own call, or else that of its first instruction.
     bool keeps_last = anchor->flow == FLOW_CALL;
     for (uint32_t i = start; i < site->index; i++) {
@@ -60,6 +61,7 @@ void replace_run(struct outliner *outliner, const struct site *site, unsigned li
     int32_t size = 0;
     for (uint32_t i = start; i <= site->index; i++) {
         struct step *step = &text->steps[i];
+        outliner->patterns.edited[i] = true;
         if (site->run >> (site->index - i) & 1) {
             function->flags |= step_shapes_frame(step) ? FUNCTION_NEW_FRAME : 0;
             read |= step->uses;

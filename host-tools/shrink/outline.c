@@ -4,6 +4,8 @@
 
 #include "shrink/passes.h"
 
+#include <math.h>
+
 // Lists the sites where the pattern still stands and the link register is free. Returns its size.
 static float find_sites(struct outliner *outliner, const struct pattern *pattern, unsigned link)
 {
@@ -11,14 +13,14 @@ static float find_sites(struct outliner *outliner, const struct pattern *pattern
     float size = 0;
     int64_t previous = -1;
     for (uint32_t i = 0; i < pattern->site_count; i++) {
-        uint32_t index = pattern->sites[i];
+        uint32_t index = pattern->sites[i].anchor;
         const struct step *anchor = &outliner->text.steps[index];
         bool is_plain = anchor->flow == FLOW_NEXT;
         if (is_plain && (anchor->live_out | anchor->uses | anchor->defs) & REG(link)) {
             continue;
         }
-        run_mask run = pattern_match(&outliner->patterns, pattern, index, outliner->distances);
-        if (!run || (int64_t)index - (63 - __builtin_clzll(run)) <= previous) {
+        run_mask run = pattern_run(&outliner->patterns, pattern, i);
+        if (!run || (int64_t)index - run_reach(run) <= previous) {
             continue;
         }
         float bytes = 0;
@@ -52,7 +54,7 @@ static struct plan plan_with_link(struct outliner *outliner, const struct patter
     float base = -find_sites(outliner, pattern, link);
     const struct site *sites = (const struct site *)outliner->sites->data;
     uint32_t count = outliner->sites->len;
-    struct plan best = {pattern, 0, link, nullptr};
+    struct plan best = {.pattern = pattern};
     float most = base;
     for (uint32_t i = 0; i < count; i++) {
         base += MAX(sites[i].gain, 0);
@@ -70,7 +72,7 @@ static struct plan plan_with_link(struct outliner *outliner, const struct patter
         }
         float gain = base + (link == RV_T0 ? 0 : window);
         if (gain > best.gain) {
-            best = (struct plan){pattern, gain, link, gap};
+            best = (struct plan){pattern, gain, gain / sqrtf((float)count), link, gap};
         }
     }
     return best;
@@ -78,15 +80,10 @@ static struct plan plan_with_link(struct outliner *outliner, const struct patter
 
 static struct plan make_plan(struct outliner *outliner, const struct pattern *pattern)
 {
-    const struct pattern *last = pattern;
-    while (last->rest) {
-        last = last->rest;
-    }
     const struct step *anchor = nullptr;
     for (uint32_t i = 0; !anchor && i < pattern->site_count; i++) {
-        uint32_t site = pattern->sites[i];
-        anchor = pattern_match(&outliner->patterns, last, site, outliner->distances)
-                     ? &outliner->text.steps[site]
+        anchor = pattern_run(&outliner->patterns, pattern, i)
+                     ? &outliner->text.steps[pattern->sites[i].anchor]
                      : nullptr;
     }
     if (!anchor || anchor->flow != FLOW_NEXT) {
@@ -116,14 +113,14 @@ static void carry_out(struct outliner *outliner, const struct plan *plan)
     }
 }
 
-static int by_gain(const void *one, const void *other, void *)
+static int by_rank(const void *one, const void *other, void *)
 {
-    float a = ((const struct plan *)one)->gain;
-    float b = ((const struct plan *)other)->gain;
+    float a = ((const struct plan *)one)->rank;
+    float b = ((const struct plan *)other)->rank;
     return (a < b) - (a > b);
 }
 
-// Gains mostly fall as runs are taken, so a plan is made afresh only when it comes to the top.
+// Ranks mostly fall as runs are taken, so a plan is made afresh only when it comes to the top.
 static void outline_round(struct outliner *outliner)
 {
     outliner->patterns = patterns_new(&outliner->text);
@@ -131,20 +128,21 @@ static void outline_round(struct outliner *outliner)
     g_autofree struct plan *plans = g_new(struct plan, found->len);
     g_autoptr(GSequence) queue = g_sequence_new(nullptr);
     for (unsigned i = 0; i < found->len; i++) {
-        plans[i] = make_plan(outliner, g_ptr_array_index(found, i));
+        const struct pattern *pattern = g_ptr_array_index(found, i);
+        plans[i] = pattern->is_subsumed ? (struct plan){} : make_plan(outliner, pattern);
         if (plans[i].gain > 0) {
-            g_sequence_insert_sorted(queue, &plans[i], by_gain, nullptr);
+            g_sequence_insert_sorted(queue, &plans[i], by_rank, nullptr);
         }
     }
     while (!g_sequence_is_empty(queue)) {
         GSequenceIter *top = g_sequence_get_begin_iter(queue);
         struct plan *plan = g_sequence_get(top);
-        float promised = plan->gain;
+        float promised = plan->rank;
         *plan = make_plan(outliner, g_ptr_array_index(found, plan - plans));
         if (plan->gain <= 0) {
             g_sequence_remove(top);
-        } else if (plan->gain < promised) {
-            g_sequence_sort_changed(top, by_gain, nullptr);
+        } else if (plan->rank < promised) {
+            g_sequence_sort_changed(top, by_rank, nullptr);
         } else {
             carry_out(outliner, plan);
         }

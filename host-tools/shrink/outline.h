@@ -15,6 +15,8 @@ struct site {
 struct plan {
     const struct pattern *pattern;
     float gain;
+    // Plans are carried out in this order. It favours long runs, which short ones would break up.
+    float rank;
     uint8_t link;
     const struct gap *gap;
 };
@@ -23,8 +25,7 @@ struct outliner {
     struct zone *zone;
     struct text text;
     struct patterns patterns;
-    GArray *sites;                  // of the pattern in hand
-    uint8_t distances[LONGEST_RUN]; // its instructions at one site, last first
+    GArray *sites; // of the pattern in hand
 };
 
 // A new function with the instructions that the plan's pattern has at a site.

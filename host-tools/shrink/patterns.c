@@ -87,7 +87,7 @@ static uint32_t extend(struct patterns *patterns, struct growth *sites, uint32_t
 }
 
 // It recurses no deeper than LONGEST_RUN.
-static void grow(struct patterns *patterns, const struct pattern *rest, struct growth *sites,
+static void grow(struct patterns *patterns, struct pattern *rest, struct growth *sites,
                  uint32_t count, uint32_t *votes)
 {
     if (count > 1) {
@@ -100,11 +100,17 @@ static void grow(struct patterns *patterns, const struct pattern *rest, struct g
         if (end - start < 2) {
             continue;
         }
-        struct pattern *pattern = g_malloc(sizeof *pattern + (end - start) * sizeof(uint32_t));
-        *pattern =
-            (struct pattern){rest, sites[start].shape, rest ? rest->length + 1 : 1, end - start};
+        struct pattern *pattern =
+            g_malloc(sizeof *pattern + (end - start) * sizeof *pattern->sites);
+        *pattern = (struct pattern){.rest = rest,
+                                    .first = sites[start].shape,
+                                    .length = rest ? rest->length + 1 : 1,
+                                    .site_count = end - start};
+        if (rest && rest->site_count == pattern->site_count) {
+            rest->is_subsumed = true;
+        }
         for (uint32_t i = start; i < end; i++) {
-            pattern->sites[i - start] = sites[i].site;
+            pattern->sites[i - start] = (struct occurrence){sites[i].site, sites[i].run};
         }
         g_ptr_array_add(patterns->found, pattern);
         grow(patterns, pattern, sites + start, extend(patterns, sites + start, end - start, votes),
@@ -149,7 +155,7 @@ static gboolean same_step(const void *one, const void *other)
 
 struct patterns patterns_new(const struct text *text)
 {
-    struct patterns patterns = {text, g_new0(uint32_t, text->count),
+    struct patterns patterns = {text, g_new0(uint32_t, text->count), g_new0(bool, text->count),
                                 g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(GHashTable) firsts = g_hash_table_new(step_hash, same_step);
     g_autofree struct growth *sites = g_new(struct growth, text->count);
@@ -178,6 +184,7 @@ struct patterns patterns_new(const struct text *text)
 void patterns_free(struct patterns *patterns)
 {
     g_free(patterns->shapes);
+    g_free(patterns->edited);
     g_ptr_array_unref(patterns->found);
 }
 
@@ -197,4 +204,17 @@ run_mask pattern_match(const struct patterns *patterns, const struct pattern *pa
         }
     }
     return 0;
+}
+
+run_mask pattern_run(const struct patterns *patterns, const struct pattern *pattern, uint32_t n)
+{
+    struct occurrence site = pattern->sites[n];
+    unsigned reach = run_reach(site.run);
+    if (!memchr(&patterns->edited[site.anchor - reach], true, reach + 1)) {
+        return site.run;
+    }
+    uint8_t distances[LONGEST_RUN];
+    return patterns->text->steps[site.anchor].item
+               ? pattern_match(patterns, pattern, site.anchor, distances)
+               : 0;
 }
