@@ -238,8 +238,10 @@ struct analysis *analysis_new(struct program *program)
     add_needed(analysis, &analysis->unknown, RESULT_REGS);
     for (unsigned r = 0; r < analysis->routines->len; r++) {
         struct routine *routine = analysis_routine(analysis, r);
-        routine->needed |=
-            is_landmark(routine->function) || !routine->callers->len ? RESULT_REGS : 0;
+        // Another image may be linked against this one's symbols, and use a result that it ignores.
+        bool is_public = routine->function->first->flags & ITEM_NAMED ||
+                         is_landmark(routine->function) || !routine->callers->len;
+        routine->needed |= is_public ? RESULT_REGS : 0;
     }
     settle(analysis, update_liveness);
     reserve_registers(analysis);
