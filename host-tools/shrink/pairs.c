@@ -35,7 +35,8 @@ struct pairs *pairs_new(const struct analysis *analysis)
     }
     unsigned bits = MIN(g_bit_storage(steps) + 3, 24);
     struct pairs *pairs = g_new(struct pairs, 1);
-    *pairs = (struct pairs){.counts = g_new0(uint32_t, (size_t)1 << bits), .shift = 32 - bits};
+    *pairs = (struct pairs){
+        .counts = g_new0(uint32_t, (size_t)1 << bits), .shift = 32 - bits, .steps = steps};
     for (unsigned others = 0; others <= COMMON_PAIR; others++) {
         pairs->worth[others] = (int)lround(9 * pow(others, 0.4));
     }

@@ -11,6 +11,7 @@ constexpr unsigned COMMON_PAIR = 16; // more occurrences than this make a pair n
 struct pairs {
     uint32_t *counts;
     unsigned shift;
+    size_t steps;               // in the program
     int worth[COMMON_PAIR + 1]; // of one more occurrence, by how many there are
 };
 

@@ -4,8 +4,9 @@
 #include "shrink/costs.h"
 #include "shrink/passes.h"
 
-constexpr unsigned LONGEST_MOVE = 24;  // webs that one move may displace
-constexpr int64_t WORK_FOR_WEB = 1600; // in looks at a rival or an instruction
+constexpr unsigned LONGEST_MOVE = 24;    // webs that one move may displace
+constexpr int64_t WORK_FOR_WEB = 1600;   // in looks at a rival or an instruction
+constexpr int64_t LARGE_PROGRAM = 48000; // steps
 constexpr int64_t FIRST_TEMPERATURE = HALFWORD_COST / 4;
 
 struct search {
@@ -143,9 +144,16 @@ static void attempt(struct search *search, uint32_t web, unsigned reg, int toler
     }
 }
 
+// Matching other code is the harder search, and a small program leaves time for it.
+static int64_t work_for_web(const struct pairs *pairs)
+{
+    int64_t work = pairs ? WORK_FOR_WEB * LARGE_PROGRAM / (int64_t)pairs->steps : 0;
+    return CLAMP(work, WORK_FOR_WEB, 4 * WORK_FOR_WEB);
+}
+
 static void anneal(struct search *search, const GArray *webs)
 {
-    const int64_t budget = WORK_FOR_WEB * webs->len;
+    const int64_t budget = work_for_web(search->costs.pairs) * webs->len;
     for (search->work = budget; search->work > 0; search->work -= 8) {
         uint32_t web = g_array_index(webs, uint32_t, random_below(search, webs->len));
         regset choices = search->webs->allowed[web] & ~REG(search->webs->reg[web]);
