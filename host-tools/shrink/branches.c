@@ -61,31 +61,77 @@ static bool skip(struct program *program, const struct routine *routine, struct 
     return true;
 }
 
-// Moves a chain of blocks that nothing falls into to the place of a jump that leads to it.
-static bool pull_chains(const struct routine *routine)
+struct chains {
+    const struct routine *routine;
+    uint32_t *heads; // by step: the first of its chain
+    uint32_t *ends;  // by head: the last; 0 once the chain has been touched
+};
+
+// Whether the steps from `first` to the end of their chain may move.
+static bool is_loose(const struct chains *chains, uint32_t first)
 {
-    // By step: the first of its chain, with chains that were joined sharing one.
-    g_autofree uint32_t *chains = g_new(uint32_t, routine->count + 1);
+    const struct routine *routine = chains->routine;
+    uint32_t end = chains->ends[chains->heads[first]];
+    return first && end && end < routine->count &&
+           jump_span(routine->steps[first].item, routine->steps[end].item) <= SHORT_BRANCH_REACH;
+}
+
+static void move_after(struct chains *chains, uint32_t first, uint32_t after)
+{
+    const struct step *steps = chains->routine->steps;
+    items_move_after(steps[first].item, steps[chains->ends[chains->heads[first]]].item,
+                     steps[after].item);
+}
+
+// Puts what a jump leads to in its place. If a branch falls into that, it is inverted to fall into
+// its own target instead.
+static bool replace_jump(struct program *program, struct chains *chains, uint32_t jump)
+{
+    const struct step *steps = chains->routine->steps;
+    uint32_t goal = steps[jump].target;
+    uint32_t own = chains->heads[jump];
+    uint32_t theirs = chains->heads[goal];
+    if (own == theirs || !chains->ends[own] || !chains->ends[theirs]) {
+        return false;
+    }
+    const struct step *branch = goal == theirs ? nullptr : &steps[goal - 1];
+    uint32_t other = branch ? branch->target : theirs;
+    if (branch && (branch->flow != FLOW_BRANCH || chains->heads[other] != other ||
+                   other == theirs || !is_loose(chains, other))) {
+        return false;
+    }
+    if (other != own) {
+        if (!is_loose(chains, goal) || (branch && !reaches(branch, steps[jump].item))) {
+            return false;
+        }
+        move_after(chains, goal, jump);
+    }
+    if (branch) {
+        move_after(chains, other, goal - 1);
+        aim(program, branch->item, inverted(branch->item->word), steps[goal].item);
+    }
+    item_remove(steps[jump].item, nullptr);
+    chains->ends[own] = chains->ends[theirs] = chains->ends[other] = 0;
+    return true;
+}
+
+static bool join_chains(struct program *program, const struct routine *routine)
+{
+    if (!may_move_blocks(routine) ||
+        jump_span(routine->function->first, routine->function->last) > SAFE_BRANCH_REACH) {
+        return false;
+    }
+    g_autofree uint32_t *heads = g_new(uint32_t, routine->count + 1);
     g_autofree uint32_t *ends = g_new0(uint32_t, routine->count + 1);
     for (uint32_t i = 0; i <= routine->count; i++) {
-        chains[i] = i > 0 && !ends_chain(&routine->steps[i - 1]) ? chains[i - 1] : i;
-        ends[chains[i]] = i;
+        heads[i] = i > 0 && !ends_chain(&routine->steps[i - 1]) ? heads[i - 1] : i;
+        ends[heads[i]] = i;
     }
+    struct chains chains = {routine, heads, ends};
     bool changed = false;
     for (uint32_t i = 0; i < routine->count; i++) {
         const struct step *step = &routine->steps[i];
-        uint32_t head = step->target;
-        if (step->flow != FLOW_JUMP || !step->reached || head == 0 || chains[head] != head ||
-            chains[i] == head || ends[head] == routine->count || !ends[head] || !ends[chains[i]] ||
-            jump_span(routine->steps[head].item, routine->steps[ends[head]].item) >
-                SHORT_BRANCH_REACH ||
-            jump_span(routine->function->first, routine->function->last) > SAFE_BRANCH_REACH) {
-            continue;
-        }
-        items_move_after(routine->steps[head].item, routine->steps[ends[head]].item, step->item);
-        item_remove(step->item, nullptr);
-        ends[head] = ends[chains[i]] = 0; // both wait for the next round
-        changed = true;
+        changed |= step->flow == FLOW_JUMP && step->reached && replace_jump(program, &chains, i);
     }
     return changed;
 }
@@ -103,5 +149,5 @@ bool straighten_branches(struct analysis *analysis, struct routine *routine)
     if (changed) {
         routine_refresh(analysis, routine);
     }
-    return (may_move_blocks(routine) && pull_chains(routine)) || changed;
+    return join_chains(analysis->program, routine) || changed;
 }

@@ -12,6 +12,7 @@ enum pass {
     COMPARE,
     RENAME,
     TAILS,
+    HOIST,
     BRANCHES,
     BLOCKS,
     ORDER,
@@ -37,6 +38,7 @@ static const struct {
     [COMPARE] = {"compare", SHRINK_OS, true},
     [RENAME] = {"rename", SHRINK_OS, true},
     [TAILS] = {"tails", SHRINK_OS, true},
+    [HOIST] = {"hoist", SHRINK_OS, true},
     [BRANCHES] = {"branches", SHRINK_OS, true},
     [BLOCKS] = {"blocks", SHRINK_OS, true},
     [ORDER] = {"order", SHRINK_OS, false},
@@ -180,6 +182,8 @@ static void improve_routines(struct run *run)
     weigh(run);
     run_on_routines(run, TAILS, merge_tails);
     run_on_routines(run, BRANCHES, straighten_branches);
+    weigh(run);
+    run_on_routines(run, HOIST, hoist_steps);
     weigh(run);
     run_on_routines(run, REBASE, rebase_accesses);
     run_on_routines(run, BLOCKS, place_blocks);

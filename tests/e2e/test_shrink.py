@@ -29,6 +29,12 @@ def functions(elf):
     return found
 
 
+def symbols(elf):
+    with open(elf, "rb") as file:
+        table = ELFFile(file).get_section_by_name(".symtab")
+        return {symbol.name: symbol["st_value"] for symbol in table.iter_symbols()}
+
+
 def build(folder, text, **options):
     source = folder / "case.S"
     source.write_text(f'#include "hazards/asm.h"\n{text}\n')
@@ -46,6 +52,51 @@ def test_hand_written_code_behaves_the_same(name, tools):
 @pytest.mark.parametrize("compiler, opt", [("gcc", "-Os"), ("gcc", "-O0"), ("clang", "-O2")])
 def test_unusual_frames_behave_the_same(compiler, opt):
     agreement.check(corpus.build(HAZARDS / "language.c", compiler=compiler, opt=opt), LEVELS)
+
+
+@pytest.mark.parametrize("options", [
+    {"opt": "-O2"},
+    {"march": "rv32imc"},
+    {"march": "rv32imc", "flags": ["-mcmodel=medany", "-msave-restore"]},
+], ids=["fast", "small", "millicode"])
+def test_firmware_behaves_the_same(options):
+    elf = corpus.build(HAZARDS / "firmware.c", **options)
+    assert corpus.run(elf).output.endswith("interrupted\n")
+    agreement.check(elf, LEVELS, counts=False)
+
+
+def test_code_in_ram_does_not_grow_to_match_code_that_it_cannot_share(tmp_path):
+    elf = build(tmp_path, """
+        .macro mix reg
+            addi a0, a0, 3
+            slli \\reg, a0, 7
+            xor a0, a0, \\reg
+            addi a0, a0, 1
+        .endm
+        function in_ram, .data
+            mix a2
+            ret
+        end in_ram
+            .balign 4
+            .word 1
+        function reads_t4
+            add a0, a0, t4
+            ret
+        end reads_t4
+        function main
+            enter
+            .rept 20
+            mix t4
+            call reads_t4
+            .endr
+            call in_ram
+            show a0
+            leave
+        end main""", march="rv32imc")
+    output = shrunk(elf, tmp_path)
+    assert functions(output)["in_ram"] == functions(elf)["in_ram"]
+    assert corpus.code_size(output) < corpus.code_size(elf)
+    assert corpus.run(output) == corpus.run(elf)
 
 
 def test_program_still_unwinds_its_stack():
@@ -102,11 +153,61 @@ def test_unreachable_functions_go_and_twins_fold(tmp_path):
             leave
         end main""", link_flags=["--no-gc-sections"])
     output = shrunk(elf, tmp_path, "-Os")
-    with open(output, "rb") as file:
-        table = ELFFile(file).get_section_by_name(".symtab")
-        values = {symbol.name: symbol["st_value"] for symbol in table.iter_symbols()}
+    values = symbols(output)
     assert values["twin_a"] == values["twin_b"]
     assert "unused" not in values and "for_another_image" in values
+    assert corpus.run(output) == corpus.run(elf)
+
+
+def test_global_function_keeps_a_result_that_this_image_ignores(tmp_path):
+    elf = build(tmp_path, """
+        function version
+            li a0, 7
+            li a1, 9
+            ret
+        end version
+        function main
+            enter
+            call version
+            li a0, 0
+            li a1, 0
+            leave
+        end main""")
+    assert functions(shrunk(elf, tmp_path))["version"] == functions(elf)["version"]
+
+
+@pytest.mark.parametrize("side, is_hoisted", [
+    ("li a3, 5", True),
+    ("li a2, 5", False),  # the other side reads it
+    ("li a1, 5; li a3, 0", False),  # the branch does
+    ("lw a3, -4(a1)", False),  # it would trap
+])
+def test_side_is_hoisted_only_if_the_other_cannot_tell(side, is_hoisted, tmp_path):
+    elf = build(tmp_path, f"""
+        function pick
+            beqz a1, 1f
+            {side}
+            j 2f
+        1:  addi a3, a2, 1
+            slli a3, a3, 2
+            addi a2, a3, 1
+        2:  add a0, a2, a3
+            add a0, a0, a1
+            ret
+        end pick
+        function main
+            enter
+            .irp taken, zero, sp
+            mv a1, \\taken
+            li a2, 3
+            li a3, 4
+            call pick
+            show a0
+            .endr
+            leave
+        end main""")
+    output = shrunk(elf, tmp_path, "--passes=hoist")
+    assert ("j" not in [line[0] for line in functions(output)["pick"]]) == is_hoisted
     assert corpus.run(output) == corpus.run(elf)
 
 

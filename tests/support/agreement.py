@@ -19,8 +19,8 @@ from pathlib import Path
 from support import corpus
 from support.tools import halfword
 
-PASSES = ["prune", "fold", "gp", "reuse", "compare", "rename", "tails", "branches", "blocks",
-          "order", "rebase", "frames", "constants", "outline", "stubs"]
+PASSES = ["prune", "fold", "gp", "reuse", "compare", "rename", "tails", "hoist", "branches",
+          "blocks", "order", "rebase", "frames", "constants", "outline", "stubs"]
 LEVELS = [(), ("-Os",), ("-Oz",)]
 ALONE = [(f"--passes={name}",) for name in PASSES]
 TOOLS = [{"opt": opt, "compiler": compiler, "linker": linker} for compiler, linker, opt in
