@@ -67,34 +67,37 @@ def test_firmware_behaves_the_same(options):
 
 def test_code_in_ram_does_not_grow_to_match_code_that_it_cannot_share(tmp_path):
     elf = build(tmp_path, """
-        .macro mix reg
-            addi a0, a0, 3
-            slli \\reg, a0, 7
+        .macro mix shift, reg
+            slli a2, a0, \\shift
+            addi \\reg, a2, \\shift
             xor a0, a0, \\reg
-            addi a0, a0, 1
+            addi a0, a0, \\shift
         .endm
         function in_ram, .data
-            mix a2
+            .irp shift, 1, 2, 3, 4, 5, 6
+            mix \\shift, a2
+            .endr
             ret
         end in_ram
-            .balign 4
-            .word 1
-        function reads_t4
-            add a0, a0, t4
+        function reads_both
+            add a0, a0, a2
+            add a0, a0, a3
             ret
-        end reads_t4
+        end reads_both
         function main
             enter
-            .rept 20
-            mix t4
-            call reads_t4
+            .rept 16
+            .irp shift, 1, 2, 3, 4, 5, 6
+            mix \\shift, a3
+            call reads_both
+            .endr
             .endr
             call in_ram
             show a0
             leave
         end main""", march="rv32imc")
     output = shrunk(elf, tmp_path)
-    assert functions(output)["in_ram"] == functions(elf)["in_ram"]
+    assert symbols(output)["__bss_end"] <= symbols(elf)["__bss_end"]
     assert corpus.code_size(output) < corpus.code_size(elf)
     assert corpus.run(output) == corpus.run(elf)
 
