@@ -56,9 +56,9 @@ def test_unusual_frames_behave_the_same(compiler, opt):
 
 @pytest.mark.parametrize("options", [
     {"opt": "-O2"},
-    {"march": "rv32imc"},
+    {"compiler": "clang", "linker": "lld", "opt": "-Oz", "flags": ["-march=rv32im_zicsr"]},
     {"march": "rv32imc", "flags": ["-mcmodel=medany", "-msave-restore"]},
-], ids=["fast", "small", "millicode"])
+], ids=["gcc", "clang", "millicode"])
 def test_firmware_behaves_the_same(options):
     elf = corpus.build(HAZARDS / "firmware.c", **options)
     assert corpus.run(elf).output.endswith("interrupted\n")

@@ -82,6 +82,11 @@ __attribute__((naked)) APART static unsigned naked(unsigned x)
     __asm__("slli t6, a0, 3; add a0, a0, t6; ret");
 }
 
+#ifdef __clang__ // it has neither extension
+#define comes_back(x) (x)
+#define nests(x) (x)
+#else
+
 static void *escape[5];
 
 APART static void leave(void)
@@ -116,6 +121,8 @@ APART static unsigned nests(unsigned x)
 out:
     return STIR(x);
 }
+
+#endif
 
 int main(void)
 {
