@@ -170,7 +170,6 @@ bool lift(struct lifted *lifted, struct error *error)
                    FUNCTION_UNWOUND);
     }
     program->embedded = image->header.e_flags & EF_RISCV_RVE;
-    program->has_gp = survey->gp.section != SECTION_COMMON;
     program->gp = place_of(lifted, survey->gp);
     if (image->executable) {
         uint32_t entry = image->header.e_entry;

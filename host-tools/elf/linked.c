@@ -94,7 +94,6 @@ static bool read_short_access(struct survey *survey, const struct relocation *re
     if (rv_rs1(word) == RV_GP && survey->gp.section != SECTION_COMMON) {
         value += survey->gp.address;
         link->kind = REF_GP;
-        survey->program->uses_gp = true;
         // GNU ld leaves gp taken off the addend.
         if (link->target.address + survey->gp.address == value)
             link->target.address = value;

@@ -141,9 +141,7 @@ struct program {
     GPtrArray *areas; // in an object, only those with code
     GArray *pointers; // struct pointer; in an object, only those into code
     struct place entry;
-    struct place gp; // __global_pointer$, if has_gp
-    bool has_gp;
-    bool uses_gp;      // the linker made some access gp-relative, so gp is known to be set up
+    struct place gp;   // __global_pointer$
     GPtrArray *blocks; // what program_alloc() hands out
     uint8_t *spare;
     size_t spare_size;

@@ -23,10 +23,8 @@ typedef bool routine_pass(struct analysis *analysis, struct routine *routine);
 typedef void program_pass(struct analysis *analysis);
 
 routine_pass remove_dead_steps, reuse_values, compare_with_zero, rename_registers,
-    straighten_branches, place_blocks, merge_tails, hoist_steps, rebase_accesses,
-    address_through_gp;
+    straighten_branches, place_blocks, merge_tails, hoist_steps, rebase_accesses;
 program_pass prune_functions, anchor_far_jumps;
-bool gp_is_usable(const struct analysis *analysis);
 zone_pass fold_functions, share_frames, share_constants, order_functions, outline_sequences,
     add_stubs;
 

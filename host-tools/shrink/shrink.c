@@ -7,7 +7,6 @@
 enum pass {
     PRUNE,
     FOLD,
-    GP,
     REUSE,
     COMPARE,
     RENAME,
@@ -33,7 +32,6 @@ static const struct {
 } PASSES[PASS_COUNT] = {
     [PRUNE] = {"prune", SHRINK_OS, true},
     [FOLD] = {"fold", SHRINK_OS, false},
-    [GP] = {"gp", SHRINK_OS, false},
     [REUSE] = {"reuse", SHRINK_OS, true},
     [COMPARE] = {"compare", SHRINK_OS, true},
     [RENAME] = {"rename", SHRINK_OS, true},
@@ -171,9 +169,6 @@ static void run_renaming(struct run *run)
 
 static void improve_routines(struct run *run)
 {
-    if (run->program->whole && gp_is_usable(run->analysis)) {
-        run_on_routines(run, GP, address_through_gp);
-    }
     run_on_routines(run, BRANCHES, straighten_branches);
     run_on_routines(run, REUSE, reuse_values);
     run_on_routines(run, COMPARE, compare_with_zero);

@@ -179,6 +179,27 @@ def test_global_function_keeps_a_result_that_this_image_ignores(tmp_path):
     assert functions(shrunk(elf, tmp_path))["version"] == functions(elf)["version"]
 
 
+@pytest.mark.parametrize("linker", ["ld", "lld"])
+def test_code_that_does_without_gp_still_does(linker, tmp_path):
+    elf = build(tmp_path, """
+        function on_waking
+            .option push
+            .option norelax
+            lui a0, %hi(state)
+            lw a0, %lo(state)(a0)
+            .option pop
+            ret
+        end on_waking
+        function main
+            tail on_waking
+        end main
+            .section .sdata, "aw"
+            .space 64
+        state:
+            .word 0""", linker=linker)
+    assert "gp" not in str(functions(shrunk(elf, tmp_path))["on_waking"])
+
+
 @pytest.mark.parametrize("side, is_hoisted", [
     ("li a3, 5", True),
     ("li a2, 5", False),  # the other side reads it

@@ -19,7 +19,7 @@ from pathlib import Path
 from support import corpus
 from support.tools import halfword
 
-PASSES = ["prune", "fold", "gp", "reuse", "compare", "rename", "tails", "hoist", "branches",
+PASSES = ["prune", "fold", "reuse", "compare", "rename", "tails", "hoist", "branches",
           "blocks", "order", "rebase", "frames", "constants", "outline", "stubs"]
 LEVELS = [(), ("-Os",), ("-Oz",)]
 ALONE = [(f"--passes={name}",) for name in PASSES]
