@@ -2,6 +2,7 @@
 
 #define ALIGNMENT_SLACK 16U
 #define MOST_LABELS 256
+#define MOST_TERMS 32 // of a sum of sizes
 
 bool boundary_at(const struct survey *survey, uint32_t address, struct spot *spot)
 {
@@ -61,12 +62,50 @@ static bool span_of_bytes(const struct survey *survey, uint32_t start, uint32_t 
     return last && first <= last && changes && spot_moves(survey, span->end);
 }
 
+// As in SIZEOF(.text) + SIZEOF(.data).
+static bool span_of_sum(const struct survey *survey, uint32_t start, uint32_t size,
+                        struct difference *span)
+{
+    const struct extent *first = extent_at(survey, start), *last = first;
+    if (!first || first->start != start || !first->has_code || size < LEAST_TELLING)
+        return false;
+    const struct extent *end = extent_number(survey, survey->extents->len);
+    uint32_t sum = first->size;
+    while (sum < size && last + 1 < end && last[1].follows && last - first < MOST_TERMS) {
+        last++;
+        sum += last->size;
+    }
+    *span = (struct difference){extent_spot(survey, first, start),
+                                extent_spot(survey, last, last->start + last->size), 0};
+    span->end.address = start + size;
+    return sum == size;
+}
+
 bool span_from(const struct survey *survey, uint32_t start, uint32_t size, struct difference *span)
 {
     for (span->shift = 0; span->shift <= 2; span->shift += 2)
         if (size >> (31 - span->shift) == 0 &&
             span_of_bytes(survey, start, size << span->shift, span))
             return true;
+    return span_of_sum(survey, start, size, span);
+}
+
+bool prove_copy_distance(struct survey *survey, uint32_t value, struct spot *spot)
+{
+    // A round number is more likely a device's address or a limit.
+    if (value < LOW_ADDRESS || roundness(value) >= 12)
+        return false;
+    for (unsigned i = 0; i < survey->extents->len; i++) {
+        const struct extent *load = extent_number(survey, i);
+        struct spot from = extent_spot(survey, load, load->start);
+        struct spot to = spot_at(load->section, extent_of(survey, load->section)->start);
+        if (value == to.address - from.address || value == from.address - to.address) {
+            *spot = size_spot(survey, value == to.address - from.address
+                                          ? (struct difference){from, to, 0}
+                                          : (struct difference){to, from, 0});
+            return true;
+        }
+    }
     return false;
 }
 

@@ -5,14 +5,23 @@
 #define GP_BIAS 0x800
 #define ROUND_LOG 8
 #define PAGE_SIZE 4096U
+#define WINDOW_LOG 24
 #define NEAR_TOP 64U
 #define LARGEST_RESERVE (1U << 24)
+
+enum use : uint8_t {
+    UNUSED,
+    USED_BY_JUMPS,
+    USED_AS_VALUE,
+};
 
 static const char *const size_words[] = {"size",  "length", "len",  "bytes",
                                          "words", "used",   nullptr};
 static const char *const code_words[] = {"text", "code",     "rom",  "flash", "image",
                                          "app",  "firmware", "prog", "fw",    nullptr};
 static const char *const data_words[] = {"data", "bss", "tls", nullptr};
+static const char *const room_words[] = {"free",  "left",   "remain", "avail",
+                                         "spare", "unused", nullptr};
 static const char *const reserve_words[] = {"stack", "heap", nullptr};
 
 static const char *word_in(const char *name, const char *const *words)
@@ -97,13 +106,39 @@ static bool measures_data(const struct survey *survey, uint32_t size)
     return false;
 }
 
-static void find_size(struct survey *survey, uint32_t index, bool used, const GArray *labels,
+// A symbol may be a section's last byte or word, the room that is left after a chain, or a
+// boundary as seen through another window of the address space.
+static void keep_disguised(struct survey *survey, const struct symbol *symbol)
+{
+    uint32_t value = symbol->value;
+    if (value % (1U << WINDOW_LOG) < LEAST_TELLING || roundness(value) >= ROUND_LOG)
+        return;
+    for (unsigned i = 0; i < 2 * survey->extents->len; i++) {
+        const struct extent *extent = extent_number(survey, i / 2);
+        bool is_end = i % 2;
+        struct spot edge = extent_spot(survey, extent, extent->start + is_end * extent->size);
+        bool ends_chain = is_end && (i / 2 + 1 == survey->extents->len || !extent[1].follows);
+        bool is_room = ends_chain && (edge.anchor + value) % LEAST_TELLING == 0 &&
+                       word_in(symbol->name, room_words);
+        bool is_last = is_end && (edge.anchor - value == 1 || edge.anchor - value == 4);
+        bool is_alias = value >> WINDOW_LOG && roundness(value - edge.anchor) >= WINDOW_LOG;
+        if (spot_moves(survey, edge) && (is_room || is_last || is_alias))
+            keep_address(survey, edge, "may be counted from this address", symbol->name);
+    }
+}
+
+static void find_size(struct survey *survey, uint32_t index, enum use used, const GArray *labels,
                       const GArray *starts)
 {
     const struct symbol *symbol = image_symbol(survey->image, index);
     const char *name = symbol->name;
     bool is_size = word_in(name, size_words);
     struct difference span;
+    struct spot derived;
+    if (prove_copy_distance(survey, symbol->value, &derived)) {
+        survey->homes[index] = derived;
+        return;
+    }
     if (is_size && find_named_ends(survey, symbol, labels, &span)) {
         if (spot_moves(survey, span.start) || spot_moves(survey, span.end))
             survey->homes[index] = size_spot(survey, span);
@@ -119,6 +154,8 @@ static void find_size(struct survey *survey, uint32_t index, bool used, const GA
     if (!used || (is_size && (word_in(name, reserve_words) ||
                               (word_in(name, data_words) && measures_data(survey, symbol->value)))))
         return;
+    if (used == USED_AS_VALUE)
+        keep_disguised(survey, symbol);
     for (unsigned i = 0; i < starts->len; i++)
         if (span_from(survey, g_array_index(starts, uint32_t, i), symbol->value, &span))
             keep_span(survey, span, "may hold the size of what ends here", name);
@@ -209,15 +246,19 @@ static struct spot home_of_gp(const struct survey *survey, const struct symbol *
                          symbol->value};
 }
 
-static bool *find_used(const struct survey *survey)
+static enum use *find_used(const struct survey *survey)
 {
     const struct image *image = survey->image;
-    bool *used = g_new0(bool, image->symbols->len);
+    enum use *used = g_new0(enum use, image->symbols->len);
     for (uint32_t i = 1; i < image->section_count; i++) {
         const struct section *section = &image->sections[i];
         for (uint32_t j = 0; section->header.sh_flags & SHF_ALLOC && j < section->relocation_count;
-             j++)
-            used[section->relocations[j].symbol] = true;
+             j++) {
+            const struct relocation *own = &section->relocations[j];
+            bool jumps = (own->type >= R_RISCV_BRANCH && own->type <= R_RISCV_CALL_PLT) ||
+                         own->type == R_RISCV_RVC_JUMP;
+            used[own->symbol] = MAX(used[own->symbol], jumps ? USED_BY_JUMPS : USED_AS_VALUE);
+        }
     }
     return used;
 }
@@ -225,7 +266,7 @@ static bool *find_used(const struct survey *survey)
 void find_homes(struct survey *survey)
 {
     const struct image *image = survey->image;
-    g_autofree bool *used = find_used(survey);
+    g_autofree enum use *used = find_used(survey);
     g_autoptr(GArray) labels = g_array_new(false, false, sizeof(uint32_t));
     g_autoptr(GArray) starts = span_starts(survey);
     survey->homes = program_alloc(survey->program, image->symbols->len * sizeof(struct spot));
@@ -236,6 +277,11 @@ void find_homes(struct survey *survey)
         survey->homes[i] = spot_at(at_home ? symbol->section : SECTION_ABSOLUTE, symbol->value);
         if (symbol->type == STT_NOTYPE && !is_temporary(symbol) && !is_mapping_symbol(symbol))
             g_array_append_val(labels, i);
+        // A script's name for the last byte of some code.
+        const struct code *code = at_home ? survey->codes[symbol->section] : nullptr;
+        if (code && symbol->type == STT_NOTYPE && symbol->bind == STB_GLOBAL &&
+            symbol->value + 1 == code->end && code->end % 2 == 0)
+            survey->homes[i].anchor = code->end;
         if (symbol->section != SHN_UNDEF && strcmp(symbol->name, "__global_pointer$") == 0)
             survey->gp = survey->homes[i] = home_of_gp(survey, symbol);
         else if (bare && (symbol->value >= LOW_ADDRESS || !word_in(symbol->name, size_words)))

@@ -5,9 +5,9 @@
 // A script's words come soon after a symbol or the start of their section, or just before its end.
 #define SCRIPT_REACH 256U
 #define QUIET_LOG 5
-#define LEAST_TELLING 1024U // smaller numbers are equal too often by chance
 
 #define MAY_HOLD_ADDRESS "has no relocation, and may hold this address"
+#define MAY_HOLD_OFFSET "has no relocation, and may hold the distance to here"
 #define MAY_HOLD_SIZE "has no relocation, and may hold the size of what ends here"
 
 enum owner : uint8_t {
@@ -169,11 +169,30 @@ static const char *name_word(const struct survey *survey, uint32_t address)
     return name;
 }
 
+// An image's header may count from the image's start to a function, or from itself to an end.
+static void examine_header_word(struct search *search, uint32_t address, uint32_t value)
+{
+    struct survey *survey = search->survey;
+    const struct extent *first = extent_of(survey, search->index);
+    while (first->follows && address - first[-1].start < SCRIPT_REACH)
+        first--;
+    if (first->follows || address - first->start >= SCRIPT_REACH || !first->size)
+        return;
+    struct spot spot;
+    bool is_offset = (value > address - first->start && value < 1U << 31 &&
+                      landmark_at(survey, first->start + value, &spot) &&
+                      !boundary_at(survey, spot.anchor, &(struct spot){})) ||
+                     (value >= LEAST_TELLING && boundary_at(survey, address + value, &spot));
+    if (is_offset && spot_moves(survey, spot))
+        keep_address(survey, spot, MAY_HOLD_OFFSET, name_word(survey, address));
+}
+
 static void examine_script_word(struct search *search, uint32_t address, uint32_t value)
 {
     struct survey *survey = search->survey;
     struct patch patch = {.section = search->index, .address = address};
-    if (prove(search, address, value, &patch.value)) {
+    if (prove(search, address, value, &patch.value) ||
+        prove_copy_distance(survey, value, &patch.value)) {
         g_array_append_val(survey->patches, patch);
         return;
     }
@@ -184,6 +203,7 @@ static void examine_script_word(struct search *search, uint32_t address, uint32_
         spot = extent_spot(survey, extent, value);
     if ((is_landmark || (extent && value >= LOW_ADDRESS)) && spot_moves(survey, spot))
         keep_address(survey, spot, MAY_HOLD_ADDRESS, name_word(survey, address));
+    examine_header_word(search, address, value);
     struct difference span;
     for (unsigned i = 0; i < search->starts->len; i++)
         if (span_from(survey, g_array_index(search->starts, uint32_t, i), value, &span))

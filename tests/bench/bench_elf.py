@@ -83,7 +83,8 @@ def measure_speed(report, folder):
     library = corpus.library_folder("picolibc") / "libc.a"
     ours, peer = report.seconds([HALFWORD, "compress", library, "-o", result],
                                 [CROSS + "objcopy", library, result], runs=3)
-    report.figure("picolibc's libc.a, with its DWARF", f"{ours * 1e3:.0f} ms, {ours / peer:.2f} x objcopy")
+    report.figure("picolibc's libc.a, with its DWARF",
+                  f"{ours * 1e3:.0f} ms, {ours / peer:.2f} x objcopy")
 
 
 def growth(costs):

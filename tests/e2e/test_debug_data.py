@@ -9,7 +9,8 @@ ONE_SECTION = "-fno-function-sections"
 
 # name: (compiler, linker, optimisation, flags)
 BUILDS = {
-    "gcc-2": ("gcc", "ld", "-O2", ["-gdwarf-2", "-gstrict-dwarf", ONE_SECTION, "-fno-reorder-functions"]),
+    "gcc-2": ("gcc", "ld", "-O2",
+              ["-gdwarf-2", "-gstrict-dwarf", ONE_SECTION, "-fno-reorder-functions"]),
     "gcc-3": ("gcc", "lld", "-O0", ["-gdwarf-3"]),
     "gcc-4-views": ("gcc", "ld", "-O2", ["-gdwarf-4", "-gvariable-location-views", "-g3"]),
     "gcc-5": ("gcc", "ld", "-Os", ["-gdwarf-5", ONE_SECTION, "-fdebug-types-section"]),

@@ -71,7 +71,8 @@ def test_macros_still_find_their_files(tmp_path):
 
 @pytest.mark.parametrize("version", [4, 5])
 def test_split_dwarf_is_dropped(version, tmp_path):
-    before = build(f"-gdwarf-{version}", "-gsplit-dwarf", "-mno-relax", compiler="clang", linker="lld")
+    before = build(f"-gdwarf-{version}", "-gsplit-dwarf", "-mno-relax", compiler="clang",
+                   linker="lld")
     after = tmp_path / "after.elf"
     summary = halfword("compress", before, "-o", after).stderr
     assert "dropped the debug data" in summary and ".dwo files" in summary

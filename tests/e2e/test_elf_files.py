@@ -1,4 +1,4 @@
-"""What compress, expand and explain make of objects, archives and executables, and what they refuse."""
+"""What compress, expand and explain make of ELF files and archives, and what they refuse."""
 
 import re
 import shutil
@@ -93,8 +93,8 @@ def test_relaxed_data_accesses_in_a_program_that_moves_whole(linker, flags, mode
     script = tmp_path / "ram.ld"
     script.write_text(re.sub(r">ram AT>\w+", ">flash", (corpus.RUNTIME / "virt.ld").read_text()))
     for command, march in (("compress", "rv32im"), ("expand", "rv32imc")):
-        elf = corpus.build("text-picolibc", linker=linker, march=march, flags=[model], script=script,
-                           link_flags=flags)
+        elf = corpus.build("text-picolibc", linker=linker, march=march, flags=[model],
+                           script=script, link_flags=flags)
         result = rewrite(elf, tmp_path, command=command)
         assert corpus.run(result, rvc=command == "compress") == corpus.run(elf)
 
@@ -155,7 +155,8 @@ def test_keep(tmp_path):
         kept = rewrite(original, tmp_path, "--keep", "main")
         assert len(function(kept, "main")) == len(function(original, "main"))
         assert corpus.code_size(kept) < corpus.code_size(original)
-    assert function(rewrite(original, tmp_path, "--keep", ".text"), "main") == function(original, "main")
+    kept = rewrite(original, tmp_path, "--keep", ".text")
+    assert function(kept, "main") == function(original, "main")
     shutil.copy(original, tmp_path / "a.elf")
     assert "--keep mian: there is no such" in refusal(tmp_path / "a.elf", "--keep", "mian")
 
@@ -220,8 +221,8 @@ def test_archives_keep_other_members_and_thin_ones_are_refused(tmp_path):
     halfword("compress", "a.a", "-o", "a.a", cwd=tmp_path)
     assert cross("ar", "t", tmp_path / "a.a").split() == members
     assert cross("ar", "p", tmp_path / "a.a", "notes.txt") == "odd"
-    assert "main in a-member-with-a-long-name.o" in run("llvm-nm-22", "--print-armap",
-                                                         tmp_path / "a.a", status=None).stdout
+    index = run("llvm-nm-22", "--print-armap", tmp_path / "a.a", status=None).stdout
+    assert "main in a-member-with-a-long-name.o" in index
     cross("ar", "rcT", "thin.a", members[1], cwd=tmp_path)
     assert "thin archive" in refusal(tmp_path / "thin.a")
 

@@ -33,6 +33,10 @@ def addresses(elf):
         return {section.name: section["sh_addr"] for section in ELFFile(file).iter_sections()}
 
 
+def value_of(symbol, elf):
+    return int(re.search(rf"(\w+) \w {symbol}\n", cross("nm", elf))[1], 16)
+
+
 def boots_the_same(elf, folder, command="compress", *options):
     output = folder / "out.elf"
     summary = halfword(command, *options, elf, "-o", output).stderr
@@ -93,12 +97,21 @@ def probe(words, truth):
             f"LONG(1) LONG(1)"), ("__stack =", f"probe_truth = {truth}; __stack =")
 
 
+# Words whose meaning shows, and a symbol that should hold the same.
+PROOFS = {
+    "a named size": probe("LONG(SIZEOF(.text)) LONG(1)", "_etext"),
+    "a copy's distance": probe("LONG(LOADADDR(.data) - ADDR(.data)) LONG(0)", "_sidata - _sdata"),
+}
+
+
 @both_tools
-def test_a_word_follows_the_size_symbol_that_it_equals(tools, tmp_path):
-    edits = [*NO_CONFIG, *probe("LONG(SIZEOF(.text)) LONG(1)", "_etext")]
+@pytest.mark.parametrize("proof", PROOFS)
+def test_what_can_be_proved_is_updated(proof, tools, tmp_path):
     for command, march in (("compress", "rv32im"), ("expand", "rv32imc")):
-        elf = link(tmp_path, tools, edits, march=march)
-        assert "stays" not in boots_the_same(elf, tmp_path, command)[1]
+        elf = link(tmp_path, tools, [*NO_CONFIG, *PROOFS[proof]], march=march)
+        output, summary = boots_the_same(elf, tmp_path, command)
+        assert "stays" not in summary
+        assert value_of("probe_truth", output) != value_of("probe_truth", elf)
 
 
 RODATA_END = "ADDR(.rodata) + SIZEOF(.rodata)"
@@ -228,8 +241,8 @@ COINCIDENCES = {
         .section .last, "a"
         .type table, @object
     table: .fill 4096, 1, 8
-        .size table, . - table""",
-                                [(".eh_frame :", ".last : ALIGN(4096) { *(.last) } >flash\n.eh_frame :")]),
+        .size table, . - table""", [
+        (".eh_frame :", ".last : ALIGN(4096) { *(.last) } >flash\n.eh_frame :")]),
     "a padded load address": ("""
         .data
         .balign 256
@@ -258,10 +271,10 @@ def test_coincidences_hold_no_address(name, linker, tmp_path):
 
 def test_a_variable_that_equals_the_address_of_a_function_holds_nothing(tmp_path):
     def build(value):
-        (tmp_path / "a.c").write_text(f"const volatile int n = {value}; int main() {{ return !n; }}")
+        (tmp_path / "a.c").write_text(f"volatile int n = {value}; int main() {{ return !n; }}")
         return corpus.build(tmp_path / "a.c")
 
-    elf = build("0x" + re.search(r"(\w+) T exit", cross("nm", build(1)))[1])
+    elf = build(value_of("exit", build(1)))
     assert "stays" not in halfword("compress", elf, "-o", tmp_path / "out.elf").stderr
 
 
@@ -284,3 +297,33 @@ def test_data_follows_the_code_when_there_is_no_script(linker, tmp_path):
         before, after = addresses(tmp_path / "a.elf"), addresses(tmp_path / "b.elf")
         assert (after[".data"] - before[".data"]) / change >= 1
         assert re.search(f"# {after['.data']:x} <", cross("objdump", "-d", tmp_path / "b.elf"))
+
+
+def header_word(value):
+    return ("KEEP(*(.init)) }", f"KEEP(*(.init)) . = ALIGN(4); header = .; LONG({value}) }}")
+
+
+@both_tools
+@pytest.mark.parametrize("edits, words", [
+    ([header_word("main - _start")], "may hold the distance"),
+    ([header_word("SIZEOF(.text) + SIZEOF(.rodata)"),
+      (".rodata : ALIGN(8)", ".odd : { BYTE(1) . = ALIGN(4); } >flash .rodata : ALIGN(64)"),
+      ("SIZEOF(.text) + SIZEOF", "SIZEOF(.text) + SIZEOF(.odd) + SIZEOF")], "may hold the size"),
+    ([("__data_size = SIZEOF(.data);", "flash_free = ORIGIN(flash) + 64K - __image_end; "
+       "__data_size = SIZEOF(.data);")], "flash_free may be counted"),
+    ([("__data_size = SIZEOF(.data);", "alias = LOADADDR(.data) + 0x8000000; "
+       "__data_size = SIZEOF(.data);")], "alias may be counted"),
+], ids=["an offset in a header", "a sum of sizes", "the room that is left", "another window"])
+def test_what_a_script_counts_from_stays(edits, words, tools, tmp_path):
+    (tmp_path / "use.s").write_text(
+        '.weak flash_free, alias; .section .data.use, "awR"; .word flash_free, alias\n')
+    use = corpus.compile_source(tmp_path / "use.s", compiler="clang")
+    elf = link(tmp_path, tools, NO_CONFIG + edits, flags=[use])
+    assert words in boots_the_same(elf, tmp_path)[1]
+
+
+@both_tools
+def test_a_name_for_the_last_byte_of_the_code_stays_last(tools, tmp_path):
+    edits = [*NO_CONFIG, (". = ALIGN(16);\n        _etext = .;", "_etext = .; last = . - 1;")]
+    output, _ = boots_the_same(link(tmp_path, tools, edits), tmp_path)
+    assert value_of("last", output) == value_of("_etext", output) - 1
