@@ -92,7 +92,7 @@ static void mark_symbol(struct survey *survey, struct code *code, const struct s
 
 static void mark_symbols(struct survey *survey)
 {
-    const uint32_t *last_mapped = nullptr;
+    const struct symbol *last = nullptr; // mapping symbol
     for (uint32_t i = 1; i < survey->image->symbols->len; i++) {
         const struct symbol *symbol = image_symbol(survey->image, i);
         struct code *code = survey_code(survey, symbol->section);
@@ -100,9 +100,9 @@ static void mark_symbols(struct survey *survey)
             continue;
         if (is_mapping_symbol(symbol)) {
             // Data that the very next mapping symbol ends is empty.
-            uint32_t *marks = marks_at(code, symbol->value);
-            *marks &= marks == last_mapped ? ~MARK_MAPPED_DATA : ~0U;
-            last_mapped = marks;
+            if (last && last->section == symbol->section && last->value == symbol->value)
+                *marks_at(code, symbol->value) &= ~MARK_MAPPED_DATA;
+            last = symbol;
         }
         mark_symbol(survey, code, symbol);
     }

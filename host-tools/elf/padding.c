@@ -104,7 +104,8 @@ static bool is_slack(const struct survey *survey, const struct code *code, uint3
     if (!extent || end != code->end)
         return false;
     unsigned log = 0;
-    while (++extent < extent_number(survey, survey->extents->len) && extent->follows)
+    const struct extent *past = extent_number(survey, survey->extents->len);
+    for (extent++; extent < past && extent->follows; extent++)
         log = MAX(log, extent->log % ALIGN_FIXED);
     return end - start < 1U << log && roundness(end) < log;
 }

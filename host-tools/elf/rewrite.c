@@ -49,11 +49,11 @@ static GBytes *rewrite_member(void *context, const char *name, const uint8_t *da
     return bytes;
 }
 
-static bool check_result(const struct unit_job *job, struct error *error)
+static bool check_result(const struct unit_job *job, unsigned keep_count, struct error *error)
 {
     const struct rewrite_options *options = job->options;
     const struct report *report = job->report;
-    for (unsigned i = 0; options->keep && options->keep[i]; i++)
+    for (unsigned i = 0; i < keep_count; i++)
         if (!job->kept[i])
             return fail(error, "--keep %s: there is no such symbol or section", options->keep[i]);
     if (options->max_size && !report->executable)
@@ -69,10 +69,8 @@ static bool check_result(const struct unit_job *job, struct error *error)
 static GBytes *run(const struct rewrite_input *input, const struct rewrite_options *options,
                    struct engine *engine, struct report *report, struct error *error)
 {
-    unsigned names = 0;
-    while (options->keep && options->keep[names])
-        names++;
-    g_autofree bool *kept = g_new0(bool, names + 1);
+    unsigned keep_count = options->keep ? g_strv_length((char **)options->keep) : 0;
+    g_autofree bool *kept = g_new0(bool, keep_count);
     struct unit_job job = {options, engine, report, kept};
     g_autoptr(GBytes) bytes = nullptr;
     if (starts_with(input->data, input->size, THIN_MAGIC))
@@ -82,7 +80,7 @@ static GBytes *run(const struct rewrite_input *input, const struct rewrite_optio
         bytes = archive_rewrite(input->data, input->size, rewrite_member, &job, error);
     else
         bytes = rewrite_file(&job, input->data, input->size, error);
-    if (bytes && check_result(&job, error))
+    if (bytes && check_result(&job, keep_count, error))
         return g_bytes_ref(bytes);
     error_prefix(error, "%s: ", input->name);
     return nullptr;
