@@ -4,7 +4,8 @@
 
 #include <stdint.h>
 
-#define TIMER_NEVER UINT64_MAX
+// A century at 10 MHz. Much later, and QEMU's nanoseconds overflow, so that it spins while idle.
+#define TIMER_NEVER (1ULL << 55)
 
 uint64_t timer_now(void);
 

@@ -7,6 +7,7 @@ import re
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 from support import lab
 from support.board import Board, read_until
@@ -130,3 +131,14 @@ def test_mixed_jobs_on_one_boot(tmp_path):
             job()
         assert jobs.free_memory() == jobs.first_free_memory
         assert jobs.console("info") == info
+
+
+def test_qemu_sleeps_between_jobs(tmp_path):
+    with Board("sifive_e") as board:
+        def ticks():
+            return sum(map(int, Path(f"/proc/{board.process.pid}/stat").read_text().split()[13:15]))
+
+        run(tmp_path, "--on", board.target, EXAMPLES / "factorial.s", "--", 3).check_returncode()
+        before = ticks()
+        time.sleep(1)
+        assert ticks() - before < os.sysconf("SC_CLK_TCK") // 10
