@@ -164,8 +164,9 @@ static bool read_relocations(struct image *image, uint32_t index, struct relocat
     struct section *section = &image->sections[table->header.sh_info];
     if (table->header.sh_size % sizeof(Elf32_Rela) || table->header.sh_info == 0 ||
         !image->symbol_section || table->header.sh_link != image->symbol_section ||
-        section->relocation_section || section->header.sh_type == SHT_RELA)
-        return damaged(error, "%s has a bad size or link", table->name);
+        section->relocation_section || section->header.sh_type == SHT_RELA ||
+        !g_str_has_prefix(table->name, ".rel"))
+        return damaged(error, "%s has a bad name, size or link", table->name);
     section->relocation_section = index;
     section->relocation_count = table->header.sh_size / sizeof(Elf32_Rela);
     section->relocations = *pool;
@@ -203,8 +204,20 @@ static bool relocates_at_run_time(const struct section *section)
     return false;
 }
 
+// Other sections are known by their names, so a table must not pass for one of them.
+static void name_tables(struct image *image)
+{
+    image->sections[image->name_section].name = ".shstrtab";
+    if (image->symbol_section) {
+        struct section *symbols = &image->sections[image->symbol_section];
+        symbols->name = ".symtab";
+        image->sections[symbols->header.sh_link].name = ".strtab";
+    }
+}
+
 static bool read_tables(struct image *image, size_t size, struct error *error)
 {
+    name_tables(image);
     uint64_t total = 0, relocations = 0;
     for (uint32_t i = 1; i < image->section_count; i++) {
         const Elf32_Shdr *header = &image->sections[i].header;

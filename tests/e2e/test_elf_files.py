@@ -213,6 +213,14 @@ def test_code_that_contradicts_its_relocations_is_refused(tmp_path):
     assert re.search("inconsistent .* 0x80000000", refusal(tmp_path / "a.elf"))
 
 
+@pytest.mark.parametrize("table", [b".symtab", b".strtab", b".shstrtab"])
+def test_a_table_named_like_debug_data_is_kept(table, tmp_path):
+    data = corpus.compile_source(SOURCE).read_bytes()
+    (tmp_path / "a.o").write_bytes(data.replace(table, b".debug_".ljust(len(table), b"x")))
+    halfword("compress", "a.o", "-o", "b.o", cwd=tmp_path)
+    assert " T main" in run("llvm-nm-22", tmp_path / "b.o").stdout
+
+
 def test_archives_keep_other_members_and_thin_ones_are_refused(tmp_path):
     shutil.copy(corpus.compile_source(SOURCE), tmp_path / "a-member-with-a-long-name.o")
     (tmp_path / "notes.txt").write_text("odd")
