@@ -73,6 +73,11 @@ static void take_byte(struct device *device, uint8_t byte)
     uint16_t received = link->in.end, acknowledged = link->out.start;
     note_chatter(device, byte);
     enum link_kind kind = link_receive(link, byte);
+    // Only hosts say hello, so this is our own, echoed. It must not open a session with ourselves.
+    if (kind == LINK_HELLO) {
+        device->was_reset |= device->was_welcomed;
+        link_reset(link);
+    }
     device->heard_bytes = true;
     device->was_reset |= kind == LINK_NO_SESSION;
     device->was_welcomed |= kind == LINK_WELCOME;

@@ -243,3 +243,26 @@ def test_a_long_job_shows_a_bar_on_a_terminal(tmp_path):
     assert re.search(r"\[#+ *\] +\d+%.*4000 instructions", os.read(master, 65536).decode())
     os.close(master)
     os.close(slave)
+
+
+def test_a_wire_that_echoes_is_not_taken_for_a_board():
+    def echo(server):
+        with server.accept()[0] as wire:
+            while data := wire.recv(4096):
+                wire.sendall(data)
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=echo, args=[server], daemon=True).start()
+        done = halfword("compress", "-", "-o", "-", "--on", "tcp:%s:%d" % server.getsockname(),
+                        input=as_text(samples.real_code(3)), status=1)
+    assert "what answers is not Halfword's firmware" in done.stderr
+
+
+def test_a_goodbye_without_its_last_flag_does_not_block_the_next_job():
+    """The next hello's first flag completes it, and the console echoes the rest of that hello."""
+    with Board() as board:
+        for _ in range(5):
+            with board.connect() as uart:
+                uart.sendall(b"\xc0\x85" + zlib.crc32(b"\x85").to_bytes(4, "little"))
+                time.sleep(0.05)
+            on_target_as_on_host(samples.real_code(3), "--on", board.target)
