@@ -1,4 +1,5 @@
 // halfword compress, and expand, which differs only in its mode.
+#include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/job.h"
 
@@ -6,6 +7,8 @@
     "  -o OUT              the result, replaced whole or not at all; - is standard output\n" \
     "  --to FORMAT         bits, hex or bin (default: as the input)\n"                       \
     "  --max-size BYTES    fail unless the flash image fits; 64K and 0x10000 also do\n"
+
+#define MEMORY_PER_INPUT_BYTE 24 // for a file that is nearly all code
 
 static const char compress_help[] =
     "usage: halfword compress [options] IN -o OUT\n"
@@ -22,6 +25,7 @@ static const char expand_help[] =
 static bool write_elf(struct job *job, const struct rewrite_input *input, struct error *error)
 {
     struct rewrite_result result;
+    expect_allocations(MIN(MEMORY_PER_INPUT_BYTE * input->size, INPUT_SIZE_LIMIT));
     if (!rewrite(input, &job->options, job->engine, &result, error))
         return false;
     bool done = output_write(job->output_path, result.data, result.size, result.executable, error);

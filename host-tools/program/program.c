@@ -1,12 +1,8 @@
 #include "program/program.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
-#define SMALL_BLOCK ((size_t)64 << 10)
-#define SMALL_BLOCKS 6
-#define HUGE_PAGE ((size_t)2 << 20)
-#define LARGE_BLOCK (4 * HUGE_PAGE)
+#define BLOCK_SIZE ((size_t)64 << 10)
 
 static void area_free(void *area)
 {
@@ -34,25 +30,13 @@ void program_free(struct program *program)
     g_free(program);
 }
 
-// Faulting in small pages one by one would take as long as all the work that is done in them.
-static void *new_block(size_t size)
-{
-    if (size < HUGE_PAGE)
-        return g_malloc0(size);
-    uint8_t *block = g_malloc0(size + HUGE_PAGE);
-    madvise(block + -(uintptr_t)block % HUGE_PAGE, size, MADV_HUGEPAGE);
-    return block;
-}
-
 void *program_alloc(struct program *program, size_t size)
 {
     size = (MAX(size, 1) + sizeof(void *) - 1) & -sizeof(void *);
     if (size > program->spare_size) {
-        size_t room = MAX(size, program->blocks->len < SMALL_BLOCKS ? SMALL_BLOCK : LARGE_BLOCK);
-        uint8_t *block = new_block(room);
-        g_ptr_array_add(program->blocks, block);
-        program->spare = block + (room < HUGE_PAGE ? 0 : -(uintptr_t)block % HUGE_PAGE);
-        program->spare_size = room;
+        program->spare_size = MAX(size, BLOCK_SIZE);
+        program->spare = g_malloc0(program->spare_size);
+        g_ptr_array_add(program->blocks, program->spare);
     }
     program->spare += size;
     program->spare_size -= size;
