@@ -13,6 +13,11 @@ static bool is_harmless(const char *line)
     static const char *const directives[] = {
         ".file ", ".loc ",  ".text",   ".data",   ".balign ", ".p2align ", ".globl ", ".byte ",
         ".half ", ".word ", ".4byte ", ".8byte ", ".ascii ",  ".zero ",    ".insn "};
+    static const char call[] = ".option push; .option norelax; ";
+    if (g_str_has_prefix(line, call)) {
+        const char *rest = strchr(line + strlen(call), ';');
+        return line[strlen(call)] != '.' && g_strcmp0(rest, "; .option pop") == 0;
+    }
     if (*line != '.' || (g_str_has_suffix(line, ":") && !strpbrk(line, " \t;\"")))
         return true;
     for (size_t i = 0; i < G_N_ELEMENTS(directives); i++)
