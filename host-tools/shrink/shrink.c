@@ -30,20 +30,13 @@ static const struct {
     enum shrink_level level;
     bool in_objects;
 } PASSES[PASS_COUNT] = {
-    [PRUNE] = {"prune", SHRINK_OS, true},
-    [FOLD] = {"fold", SHRINK_OS, false},
-    [REUSE] = {"reuse", SHRINK_OS, true},
-    [COMPARE] = {"compare", SHRINK_OS, true},
-    [RENAME] = {"rename", SHRINK_OS, true},
-    [TAILS] = {"tails", SHRINK_OS, true},
-    [HOIST] = {"hoist", SHRINK_OS, true},
-    [BRANCHES] = {"branches", SHRINK_OS, true},
-    [BLOCKS] = {"blocks", SHRINK_OS, true},
-    [ORDER] = {"order", SHRINK_OS, false},
-    [REBASE] = {"rebase", SHRINK_OZ, true},
-    [FRAMES] = {"frames", SHRINK_OZ, false},
-    [CONSTANTS] = {"constants", SHRINK_OZ, false},
-    [OUTLINE] = {"outline", SHRINK_OZ, false},
+    [PRUNE] = {"prune", SHRINK_OS, true},          [FOLD] = {"fold", SHRINK_OS, false},
+    [REUSE] = {"reuse", SHRINK_OS, true},          [COMPARE] = {"compare", SHRINK_OS, true},
+    [RENAME] = {"rename", SHRINK_OS, true},        [TAILS] = {"tails", SHRINK_OS, true},
+    [HOIST] = {"hoist", SHRINK_OS, true},          [BRANCHES] = {"branches", SHRINK_OS, true},
+    [BLOCKS] = {"blocks", SHRINK_OS, true},        [ORDER] = {"order", SHRINK_OS, false},
+    [REBASE] = {"rebase", SHRINK_OZ, true},        [FRAMES] = {"frames", SHRINK_OZ, false},
+    [CONSTANTS] = {"constants", SHRINK_OZ, false}, [OUTLINE] = {"outline", SHRINK_OZ, false},
     [STUBS] = {"stubs", SHRINK_OZ, false},
 };
 

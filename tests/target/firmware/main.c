@@ -3,7 +3,12 @@
 #include <stdio.h>
 #include <string.h>
 
-#define VALUE(symbol) ({ uintptr_t value = (uintptr_t)symbol; __asm__("" : "+r"(value)); value; })
+#define VALUE(symbol)                        \
+    ({                                       \
+        uintptr_t value = (uintptr_t)symbol; \
+        __asm__("" : "+r"(value));           \
+        value;                               \
+    })
 
 extern char _start[], _stext[], _etext[], _sdata[], _edata[], _sidata[], __image_end[];
 extern char __ramfunc_start[], __ramfunc_end[];
@@ -45,7 +50,8 @@ int main(void)
     printf("text size: %d\n", VALUE(_etext) - VALUE(_stext) == VALUE(__text_size));
     printf("text end: %u\n", (unsigned)VALUE(_etext) % 4);
     printf("data size: %d\n", VALUE(_edata) - VALUE(_sdata) == VALUE(__data_size));
-    printf("functions: %d\n", VALUE(__ramfunc_end) - VALUE(__ramfunc_start) == VALUE(__ramfunc_size));
+    printf("functions: %d\n",
+           VALUE(__ramfunc_end) - VALUE(__ramfunc_start) == VALUE(__ramfunc_size));
     printf("image end: %d\n", VALUE(_sidata) + VALUE(__data_size) == VALUE(__image_end));
     printf("image size: %d\n", VALUE(_start) + VALUE(__image_size) == VALUE(__image_end));
     if (VALUE(probe))
