@@ -163,7 +163,7 @@ int console_command(int argc, char **argv)
         usage_error(&line, "it takes only --on, with a board or an emulator");
     struct console console = {.is_interactive = tcgetattr(STDIN_FILENO, &saved_terminal) == 0};
     struct error error;
-    if (!wire_open(&console.wire, line.on, &error))
+    if (!wire_open(&console.wire, line.on, COUNTED, &error))
         return report_error(&error);
     // A board that is already running has no banner to show. Enter twice also ends a dead session.
     if (!console.wire.qemu)

@@ -104,7 +104,8 @@ static bool perform(struct job *job, const struct command_line *line, struct job
     if (!(is_elf ? check_elf_options(job, error) : read_listing(job, error)))
         return false;
     struct device *device = nullptr;
-    if (strcmp(line->on, "host") != 0 && !(device = device_open(line->on, line->baud, error)))
+    if (strcmp(line->on, "host") != 0 &&
+        !(device = device_open(line->on, line->baud, UNCOUNTED, error)))
         return false;
     job->engine = device ? device_engine(device) : host_engine();
     struct rewrite_input input = {job->input.name, job->input.data, job->input.size};

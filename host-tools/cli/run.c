@@ -58,7 +58,7 @@ static int run_job(const struct command_line *line, struct job *job)
     struct error error;
     struct firmware firmware;
     int status = EXIT_FAILED;
-    struct device *device = device_open(line->on, line->baud, &error);
+    struct device *device = device_open(line->on, line->baud, COUNTED, &error);
     bool ran = device && firmware_open(&firmware, device, &error);
     if (ran) {
         catch_signals();

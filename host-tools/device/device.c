@@ -2,7 +2,6 @@
 #include "device/device.h"
 
 #include "device/remote.h"
-#include "device/wire.h"
 #include "link/link.h"
 
 #include <errno.h>
@@ -256,10 +255,11 @@ static bool introduce(struct device *device, uint32_t baud, struct error *error)
            speed_up(device, baud, error);
 }
 
-struct device *device_open(const char *target, uint32_t baud, struct error *error)
+struct device *device_open(const char *target, uint32_t baud, enum counting counting,
+                           struct error *error)
 {
     struct wire wire;
-    if (!wire_open(&wire, target, error))
+    if (!wire_open(&wire, target, counting, error))
         return nullptr;
     struct device *device = g_new0(struct device, 1);
     device->wire = wire;

@@ -4,6 +4,7 @@
 #define DEVICE_DEVICE_H
 
 #include "base/error.h"
+#include "device/wire.h"
 #include "engine/engine.h"
 #include "link/requests.h"
 
@@ -11,9 +12,10 @@
 
 struct device;
 
-// `target` is the value of --on; `baud` is 0 to stay at 115200. A QEMU that this starts has
-// -icount shift=0, so minstret counts instructions, and it never outlives this process.
-struct device *device_open(const char *target, uint32_t baud, struct error *error);
+// `target` is the value of --on; `baud` is 0 to stay at 115200. A QEMU that this starts never
+// outlives this process.
+struct device *device_open(const char *target, uint32_t baud, enum counting counting,
+                           struct error *error);
 void device_close(struct device *device);
 
 // The board's image is firmware_path(info->board).

@@ -19,7 +19,7 @@ static void tie_to_parent(void *parent)
     setpgid(0, 0);
 }
 
-bool qemu_start(struct wire *wire, const char *name, struct error *error)
+bool qemu_start(struct wire *wire, const char *name, enum counting counting, struct error *error)
 {
     const struct board_facts *board = board_named(name);
     if (!board)
@@ -28,13 +28,16 @@ bool qemu_start(struct wire *wire, const char *name, struct error *error)
     if (access(image, R_OK) != 0)
         return fail(error, "%s: %s; `make` builds it", image, strerror(errno));
 
-    // clang-format off
-    const char *command[] = {
-        "qemu-system-riscv32", "-nodefaults", "-no-user-config", "-display", "none",
-        "-machine", board->qemu_machine, "-bios", "none", "-kernel", image, "-icount", "shift=0",
-        "-chardev", "stdio,id=uart,signal=off", "-serial", "chardev:uart",
-        board->qemu_cpu ? "-cpu" : nullptr, board->qemu_cpu, nullptr};
-    // clang-format on
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, "qemu-system-riscv32", "-nodefaults", "-no-user-config",
+                            "-display", "none", "-machine", board->qemu_machine, "-bios", "none",
+                            "-kernel", image, "-chardev", "stdio,id=uart,signal=off", "-serial",
+                            "chardev:uart", nullptr);
+    if (board->qemu_cpu)
+        g_strv_builder_add_many(words, "-cpu", board->qemu_cpu, nullptr);
+    if (counting == COUNTED)
+        g_strv_builder_add_many(words, "-icount", "shift=0", nullptr);
+    g_auto(GStrv) command = g_strv_builder_end(words);
 
     // Its input is a socket, which can be written without SIGPIPE. Its output is a pipe, since a
     // socket holds only some 300 single bytes, and QEMU drops what does not fit.
@@ -43,7 +46,7 @@ bool qemu_start(struct wire *wire, const char *name, struct error *error)
         return fail(error, "%s", strerror(errno));
     g_autoptr(GError) cause = nullptr;
     bool started = g_spawn_async_with_pipes_and_fds(
-        nullptr, command, nullptr,
+        nullptr, (const char *const *)command, nullptr,
         G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, tie_to_parent,
         &(pid_t){getpid()}, input[1], -1, -1, nullptr, nullptr, 0, &wire->qemu, nullptr, &wire->in,
         &wire->qemu_errors, &cause);

@@ -43,24 +43,24 @@ static bool tcp_open(struct wire *wire, const char *place, struct error *error)
     return wire->in >= 0 || fail(error, "cannot connect: %s", strerror(cause));
 }
 
-static bool open_named(struct wire *wire, struct error *error)
+static bool open_named(struct wire *wire, enum counting counting, struct error *error)
 {
     if (strcmp(wire->name, "qemu") == 0)
-        return qemu_start(wire, "sifive_e", error);
+        return qemu_start(wire, "sifive_e", counting, error);
     if (g_str_has_prefix(wire->name, "qemu:"))
-        return qemu_start(wire, wire->name + strlen("qemu:"), error);
+        return qemu_start(wire, wire->name + strlen("qemu:"), counting, error);
     if (g_str_has_prefix(wire->name, "tcp:"))
         return tcp_open(wire, wire->name + strlen("tcp:"), error);
     return serial_port_open(wire, wire->name, error);
 }
 
-bool wire_open(struct wire *wire, const char *target, struct error *error)
+bool wire_open(struct wire *wire, const char *target, enum counting counting, struct error *error)
 {
     *wire = (struct wire){.name = strcmp(target, "auto") == 0 ? serial_port_find(error)
                                                               : g_strdup(target)};
     if (!wire->name)
         return false;
-    if (!open_named(wire, error)) {
+    if (!open_named(wire, counting, error)) {
         error_prefix(error, "%s: ", wire->name);
         g_free(wire->name);
         return false;

@@ -9,6 +9,13 @@
 
 constexpr uint32_t USUAL_BAUD = 115200;
 
+// For a QEMU that we start. One that counts (-icount shift=0) has an exact minstret, which running
+// a program needs, but its UART is half as fast.
+enum counting {
+    UNCOUNTED,
+    COUNTED
+};
+
 struct wire {
     char *name;  // for messages
     int in, out; // neither blocks
@@ -18,7 +25,8 @@ struct wire {
 };
 
 // `target` is the value of --on. On failure there is nothing to close.
-MUST_CHECK bool wire_open(struct wire *wire, const char *target, struct error *error);
+MUST_CHECK bool wire_open(struct wire *wire, const char *target, enum counting counting,
+                          struct error *error);
 void wire_close(struct wire *wire);
 
 // Neither blocks. Each returns how many bytes it moved, or -1 if the other end is gone.
@@ -30,7 +38,8 @@ bool wire_set_baud(struct wire *wire, uint32_t baud);
 
 // ---- Between this folder's files ----
 
-MUST_CHECK bool qemu_start(struct wire *wire, const char *board, struct error *error);
+MUST_CHECK bool qemu_start(struct wire *wire, const char *board, enum counting counting,
+                           struct error *error);
 void qemu_stop(struct wire *wire);
 void qemu_explain_exit(struct wire *wire, struct error *error);
 MUST_CHECK bool serial_port_open(struct wire *wire, const char *path, struct error *error);

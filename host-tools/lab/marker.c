@@ -20,7 +20,7 @@ static bool connect_target(struct marker *marker, struct error *error)
 {
     if (marker->device != nullptr)
         return true;
-    marker->device = device_open(marker->options->target, marker->options->baud, error);
+    marker->device = device_open(marker->options->target, marker->options->baud, COUNTED, error);
     if (marker->device != nullptr && firmware_open(&marker->firmware, marker->device, error))
         return true;
     marker_close(marker);
