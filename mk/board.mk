@@ -25,4 +25,4 @@ debug: firmware ## attach GDB to QEMU, or with a real BOARD=... to OpenOCD
 	@scripts/debug.sh '$(or $(BOARD),sifive_e)' '$(BUILD)/firmware/$(or $(BOARD),sifive_e).elf' $(GDB_OPTIONS)
 
 budgets: firmware ## print each image's flash, RAM and stack, and fail above the budgets
-	@scripts/budgets.sh 167936 2816 1280 $(IMAGES)
+	@scripts/budgets.sh 167936 2432 1280 $(IMAGES)

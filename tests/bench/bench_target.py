@@ -21,7 +21,7 @@ def run(report):
         ("in rvc_scan, for a pasted listing", counts.scan, ""),
     ]:
         report.figure(f"instructions retired {name}", f"{count / 65536:.1f} a word", goal)
-    with tempfile.TemporaryDirectory() as folder, Board() as board:
+    with tempfile.TemporaryDirectory() as folder, Board(options=()) as board:
         source = Path(folder, "in")
         command = [HALFWORD, "compress", source, "-o", "-", "--on"]
         source.write_text(as_text(samples.real_code(WORDS)))
