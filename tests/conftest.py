@@ -1,3 +1,9 @@
+import signal
+
+# A run started in the background ignores Ctrl-C, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
 def pytest_unconfigure(config):
     """Ends the run with one line in a fixed form."""
     reporter = config.pluginmanager.get_plugin("terminalreporter")

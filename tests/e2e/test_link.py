@@ -218,9 +218,7 @@ def is_running(pid):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_no_qemu_outlives_the_command(number, tmp_path):
-    job = start_job(
-        tmp_path, "qemu", 65536, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-    )
+    job = start_job(tmp_path, "qemu", 65536)
     (qemu,) = children(job)
     job.send_signal(number)
     job.communicate()
