@@ -54,7 +54,7 @@ static void take_option(struct job *job, const struct command_line *line, int op
         g_ptr_array_add(keep, optarg);
         break;
     case OPTION_MAX_SIZE:
-        job->options.max_size = option_number(line, "--max-size");
+        job->options.max_size = option_number(line, "--max-size", 1024);
         break;
     default:
         if (!shrink_select(&job->options.shrink, optarg, &error))

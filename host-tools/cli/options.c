@@ -37,7 +37,7 @@ int next_option(struct command_line *line)
             line->on = optarg;
             break;
         case OPTION_BAUD:
-            line->baud = option_number(line, "--baud");
+            line->baud = option_number(line, "--baud", 1000);
             break;
         default:
             return option;
@@ -54,12 +54,11 @@ int option_choice(const struct command_line *line, const char *option, const cha
                 optarg);
 }
 
-uint32_t option_number(const struct command_line *line, const char *option)
+uint32_t option_number(const struct command_line *line, const char *option, uint64_t thousand)
 {
     char *unit;
     bool is_hex = g_ascii_strncasecmp(optarg, "0x", 2) == 0;
     uint64_t value = g_ascii_strtoull(optarg, &unit, is_hex ? 16 : 10);
-    uint64_t thousand = strcmp(option, "--baud") == 0 ? 1000 : 1024;
     uint64_t scale = *unit == '\0'                        ? 1
                      : g_ascii_strcasecmp(unit, "k") == 0 ? thousand
                      : g_ascii_strcasecmp(unit, "m") == 0 ? thousand * thousand

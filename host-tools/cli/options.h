@@ -54,7 +54,8 @@ int next_option(struct command_line *line);
 int option_choice(const struct command_line *line, const char *option, const char *const *choices);
 
 // optarg as a positive number, decimal or hex, with an optional K or M; or a usage error.
-uint32_t option_number(const struct command_line *line, const char *option);
+// `thousand` is what K stands for.
+uint32_t option_number(const struct command_line *line, const char *option, uint64_t thousand);
 
 // Prints an error, and returns EXIT_FAILED.
 int report_error(const struct error *error);
