@@ -1,9 +1,8 @@
 #include "scan.h"
 
 #include "steps.h"
+#include "usage.h"
 
-#define SEMIHOSTING_BEFORE 0x01f01013U /* slli x0, x0, 0x1f */
-#define SEMIHOSTING_AFTER 0x40705013U  /* srai x0, x0, 7 */
 #define SEMIHOSTING_SIZE 12U
 #define PAGE_SIZE 4096U
 

@@ -36,6 +36,11 @@ RV_INLINE int rv_is_call(uint32_t word)
 
 #define RV_MRET 0x30200073U
 #define RV_SRET 0x10200073U
+#define RV_WFI 0x10500073U
+
+/* The words around the ebreak of a semihosting call. */
+#define SEMIHOSTING_BEFORE 0x01f01013U /* slli x0, x0, 0x1f */
+#define SEMIHOSTING_AFTER 0x40705013U  /* srai x0, x0, 7 */
 
 RV_INLINE int rv_falls_through(uint32_t word)
 {

@@ -1,6 +1,7 @@
 // The target never holds the program, so jumps go again for each step that needs them.
 #include "device/remote.h"
 
+#include "engine/refs.h"
 #include "link/translate.h"
 
 #include <glib.h>
@@ -41,15 +42,6 @@ static void write_instruction(struct transfer *transfer, uint32_t instruction)
         device_write(transfer->device, &instruction, 2);
     }
     caches_remember(caches, instruction);
-}
-
-// The core ignores a jump's own distance, and without it far more jumps are in the cache.
-static uint32_t without_distance(const struct rvc_ref *ref, uint32_t instruction)
-{
-    if (!rv_is_wide(instruction) || ref->kind > RVC_REF_JUMP)
-        return instruction;
-    return ref->kind == RVC_REF_JUMP ? rv_with_imm_j(instruction, 0)
-                                     : rv_with_imm_b(instruction, 0);
 }
 
 static void write_target(struct transfer *transfer, const struct rvc_ref *ref)
@@ -96,12 +88,6 @@ static enum rvc_pin pin_of(const struct rvc_job *job, uint32_t index, const stru
                                                                                : job->pins[index];
 }
 
-// The reference at `index`, if any, for a walk in order that starts with *next at 0.
-static struct rvc_ref *ref_at(const struct rvc_job *job, uint32_t index, uint32_t *next)
-{
-    return *next < job->ref_count && job->refs[*next].at == index ? &job->refs[(*next)++] : nullptr;
-}
-
 static void write_items(struct transfer *transfer)
 {
     const struct rvc_job *job = transfer->job;
@@ -115,6 +101,7 @@ static void write_items(struct transfer *transfer)
             continue;
         }
         g_assert(is_jump(job->code[index], &kind) ? ref && ref->kind == kind : !ref);
+        // The core ignores a jump's own distance, and without it far more jumps are in the cache.
         write_instruction(transfer,
                           ref ? without_distance(ref, job->code[index]) : job->code[index]);
         if (ref && rvc_is_beyond(ref, 2 * RVC_SHORT_SPAN))

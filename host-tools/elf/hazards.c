@@ -3,8 +3,6 @@
 #include "elf/trace.h"
 #include "rvc/usage.h"
 
-#define SEMIHOSTING_BEFORE 0x01f01013U // slli x0, x0, 0x1f
-#define SEMIHOSTING_AFTER 0x40705013U  // srai x0, x0, 7
 #define NOWHERE UINT32_MAX
 #define PAGE_LOG 12
 #define LONGEST_STUB 128

@@ -1,6 +1,7 @@
 #include "listing/assembly.h"
 
 #include "rvc/steps.h"
+#include "rvc/usage.h"
 
 #include <stdio.h>
 
@@ -28,12 +29,10 @@ static bool is_shift(uint32_t word)
 
 static const char *system_name(uint32_t word)
 {
-    constexpr uint32_t MRET = 0x30200073;
-    constexpr uint32_t WFI = 0x10500073;
     return word == RV_ECALL    ? "ecall"
            : word == RV_EBREAK ? "ebreak"
-           : word == MRET      ? "mret"
-           : word == WFI       ? "wfi"
+           : word == RV_MRET   ? "mret"
+           : word == RV_WFI    ? "wfi"
                                : csr_accesses[rv_funct3(word)];
 }
 

@@ -1,12 +1,9 @@
 // Says, in words, what became of each instruction of a listing.
+#include "engine/refs.h"
 #include "listing/assembly.h"
 #include "listing/listing.h"
 #include "rvc/steps.h"
-
-static int32_t immediate_of(uint32_t word)
-{
-    return rv_is_store(word) ? rv_imm_s(word) : rv_imm_i(word);
-}
+#include "rvc/usage.h"
 
 static void print_not_prime(FILE *out, unsigned reg, bool is_float)
 {
@@ -30,7 +27,7 @@ static void print_range(FILE *out, uint32_t word, const struct rvc_verdict *verd
     else if (rv_opcode(word) == RV_JALR)
         fprintf(out, "%s has no offset", verdict->form);
     else
-        fprintf(out, "%d is outside %s's range, %d to %d", immediate_of(word), verdict->form,
+        fprintf(out, "%d is outside %s's range, %d to %d", rv_offset(word), verdict->form,
                 verdict->low, verdict->high);
 }
 
@@ -82,7 +79,7 @@ static void print_verdict(FILE *out, uint32_t word, const struct rvc_verdict *ve
         break;
     case RVC_IMMEDIATE_STEP:
         fprintf(out, "%s needs a multiple of %d, not %d", verdict->form, verdict->step,
-                immediate_of(word));
+                rv_offset(word));
         break;
     case RVC_IMMEDIATE_ZERO:
         fprintf(out, "%s cannot hold 0", verdict->form);
@@ -100,7 +97,7 @@ static void print_reason(FILE *out, struct rvc_job *job, uint32_t index, const s
         return;
     }
     if (ref)
-        word = ref->kind == RVC_REF_JUMP ? rv_with_imm_j(word, 0) : rv_with_imm_b(word, 0);
+        word = without_distance(ref, word);
     struct rvc_verdict verdict;
     rvc_explain(word, job->mode, &verdict);
     if (verdict.reason != RVC_COMPRESSED)
@@ -119,8 +116,7 @@ void listing_explain(struct listing *listing, FILE *out)
     fprintf(out, "%6s  %-8s  %-24s  %s\n", listing->format == FORMAT_BIN ? "offset" : "line",
             "input", "instruction", "result");
     for (uint32_t index = 0, next_ref = 0; index < job->count; index++) {
-        bool has_ref = next_ref < job->ref_count && job->refs[next_ref].at == index;
-        const struct rvc_ref *ref = has_ref ? &job->refs[next_ref++] : nullptr;
+        const struct rvc_ref *ref = ref_at(job, index, &next_ref);
         uint32_t before = job->code[index], after = job->result[index];
         char text[ASSEMBLY_MAX], old_digits[RVC_LINE_MAX] = {}, new_digits[RVC_LINE_MAX] = {};
         assembly_text(text, before);

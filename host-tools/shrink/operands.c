@@ -1,5 +1,7 @@
 #include "shrink/operands.h"
 
+#include "rvc/usage.h"
+
 enum {
     RD = 1 << FIELD_RD,
     RS1 = 1 << FIELD_RS1,
@@ -19,7 +21,6 @@ enum {
     AMO_COMPARE_AND_SWAP = 0x05,
 };
 
-#define RV_WFI 0x10500073U
 #define CSR_IMMEDIATE 4 // in funct3: rs1 is a number
 
 static const struct operands unknown = {RD | RS1 | RS2, EFFECT_UNKNOWN};
