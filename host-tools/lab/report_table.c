@@ -99,9 +99,8 @@ void report_table(const GArray *grades, enum strictness strictness)
 
 // An apostrophe keeps a spreadsheet from taking text for a formula. One that parts its columns by
 // semicolons starts a cell after each of those too.
-static void print_csv_cell(const char *cell)
+static void print_csv_cell(const char *cell, const GRegex *formula)
 {
-    g_autoptr(GRegex) formula = g_regex_new("(^|;)(?=[\\s\"]*[-=+@])", 0, 0, nullptr);
     g_autofree char *inert = g_regex_replace(formula, cell, -1, 0, "\\1'", 0, nullptr);
     g_autoptr(GString) quoted = g_string_new(inert);
     g_string_replace(quoted, "\"", "\"\"", 0);
@@ -111,8 +110,9 @@ static void print_csv_cell(const char *cell)
 void report_csv(const GArray *grades, enum strictness strictness)
 {
     g_autoptr(GPtrArray) cells = make_cells(grades, strictness);
+    g_autoptr(GRegex) formula = g_regex_new("(^|;)(?=[\\s\"]*[-=+@])", 0, 0, nullptr);
     for (unsigned i = 0; i < cells->len; i++) {
-        print_csv_cell(cells->pdata[i]);
+        print_csv_cell(cells->pdata[i], formula);
         putchar(i % COLUMN_COUNT == COLUMN_REASON ? '\n' : ',');
     }
 }
