@@ -52,8 +52,10 @@ static void start_veneer(GString *text, const char *name)
 // that a program which leans on t6 across the call gives the results that it does without veneers.
 static const char *veneer_register(const char *name)
 {
-    static const char few_arguments[] = "^(str|mem|(m|c|re)alloc$|free$|qsort$)";
-    return g_regex_match_simple(few_arguments, name, G_REGEX_RAW, 0) ? "a5" : "t6";
+    static const char *const others[] = {"malloc", "calloc", "realloc", "free", "qsort", nullptr};
+    bool has_few_arguments = g_str_has_prefix(name, "str") || g_str_has_prefix(name, "mem") ||
+                             g_strv_contains(others, name);
+    return has_few_arguments ? "a5" : "t6";
 }
 
 // Every name is weak, so that the program's own definitions win.
