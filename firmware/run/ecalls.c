@@ -1,6 +1,7 @@
 #include "run/ecalls.h"
 
 #include "loader/check.h"
+#include "loader/memory.h"
 #include "monitor/session.h"
 #include "rvc/isa.h"
 
@@ -62,10 +63,7 @@ static int32_t read_file(struct process *process, uint32_t descriptor)
     if ((int32_t)size < 0)
         return -EINVAL;
     if (!guest_may_write(guest, buffer, size))
-        room = guest_may_write(guest, buffer, 1) && buffer >= guest->image.code_end &&
-                       buffer < guest->memory_end
-                   ? guest->memory_end - buffer
-                   : 0;
+        room = memory_is_data(guest, buffer) ? guest->memory_end - buffer : 0;
     int32_t count = files_read(&process->files, descriptor, (uint8_t *)buffer, room);
     if (count > 0)
         check_ecall_writes(guest, buffer, (uint32_t)count);
