@@ -19,6 +19,7 @@
 // The guest's first function returns here. Nothing is mapped at this address on any board.
 #define GUEST_RETURN_ADDRESS 0x00000ff0U
 #define GUEST_NO_BUDGET UINT32_MAX
+#define GUEST_STACK_ALIGNMENT 16U
 
 // So many bytes from stack_top upward are taken for the frame of the first function's caller.
 #define GUEST_CALLERS_FRAME 64U

@@ -1,8 +1,6 @@
 // The calling convention, as it applies when the innermost call returns.
 #include "loader/checker.h"
 
-#define STACK_ALIGNMENT 16U
-
 static void report_not_restored(struct guest *guest, unsigned reg)
 {
     struct check *check = guest->check;
@@ -58,7 +56,7 @@ static void judge_callee(struct guest *guest, uint32_t changed)
 static void judge_caller(struct guest *guest)
 {
     const struct call *call = guest->check->call;
-    if (call->sp % STACK_ALIGNMENT != 0 && !(call->changed & CALL_FROM_LIBRARY)) {
+    if (call->sp % GUEST_STACK_ALIGNMENT != 0 && !(call->changed & CALL_FROM_LIBRARY)) {
         checker_report(guest, &(struct finding){.kind = FINDING_SP_UNALIGNED,
                                                 .pc = call->return_address - 2,
                                                 .reg = RV_SP});

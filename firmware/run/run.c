@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define STACK_ALIGNMENT 16U
-
 // Venus has memory above the arguments too, and a prologue that adds to sp gets away with it.
 #define HEADROOM_SHARE 64
 
@@ -27,7 +25,7 @@ static uint32_t receive_arguments(const struct guest *guest, const struct run_st
     uint32_t table_size = (start->argument_count + 1) * sizeof(char *);
     uint32_t top = guest->memory_end - start->argument_bytes;
     char *text = (char *)(top - (top - table_size - guest->image.image_end) / HEADROOM_SHARE);
-    char **argv = (char **)(((uint32_t)text - table_size) & ~(STACK_ALIGNMENT - 1));
+    char **argv = (char **)(((uint32_t)text - table_size) & ~(GUEST_STACK_ALIGNMENT - 1));
     session_read(text, start->argument_bytes);
     for (uint32_t i = 0; i < start->argument_count; i++) {
         argv[i] = text;
