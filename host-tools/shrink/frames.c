@@ -38,7 +38,7 @@ static bool adjusts_sp(const struct step *step)
 // Notes a save or restore, if its slot is the usual one and nothing it would pass is in its way.
 static void note_move(struct site *site, struct step *step, regset moved, regset passed)
 {
-    int32_t slot = -(step->sp + memory_offset(step->item->word)) / 4 - 1;
+    int32_t slot = -(step->sp + rv_offset(step->item->word)) / 4 - 1;
     if (moved & ~passed && rv_rs1(step->item->word) == RV_SP && slot >= 0 &&
         slot < (int32_t)MOST_SAVES && REG(SAVE_ORDER[slot]) == moved) {
         site->moves[slot] = step;

@@ -1,7 +1,5 @@
 #include "shrink/operands.h"
 
-#include "rvc/usage.h"
-
 enum {
     RD = 1 << FIELD_RD,
     RS1 = 1 << FIELD_RS1,

@@ -3,6 +3,7 @@
 #define SHRINK_OPERANDS_H
 
 #include "program/layout.h"
+#include "rvc/usage.h"
 
 // One bit a register. x0 is never a member.
 typedef uint32_t regset;
@@ -98,12 +99,7 @@ static inline bool is_access(uint32_t word)
     return is_load(word) || rv_is_store(word);
 }
 
-// The offset of a load or store, or the immediate of an addi.
-static inline int32_t memory_offset(uint32_t word)
-{
-    return rv_is_store(word) ? rv_imm_s(word) : rv_imm_i(word);
-}
-
+// Sets what rv_offset() reads.
 static inline uint32_t with_memory_offset(uint32_t word, int32_t offset)
 {
     return rv_is_store(word) ? rv_with_imm_s(word, offset) : rv_with_imm_i(word, offset);

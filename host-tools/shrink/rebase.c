@@ -20,7 +20,7 @@ static uint32_t rewritten(const struct program *program, const struct step *step
         word_size(program, word) == 2) {
         return 0;
     }
-    int32_t offset = memory_offset(word) - substitute->offset;
+    int32_t offset = rv_offset(word) - substitute->offset;
     if (substitute->base != RV_ZERO && rv_rs1(word) == substitute->base && rv_fits(offset, 12)) {
         word = with_memory_offset(field_set(word, FIELD_RS1, substitute->reg), offset);
     } else if (rv_opcode(word) == RV_STORE && rv_rs2(word) == substitute->base &&
@@ -57,9 +57,9 @@ static struct substitute choose(const struct analysis *analysis, struct step *fi
     uint32_t word = first->item->word;
     const struct substitute trials[] = {
         weigh(analysis, first, rv_rs1(word), 0),
-        rv_rs1(word) ? weigh(analysis, first, rv_rs1(word), memory_offset(word))
+        rv_rs1(word) ? weigh(analysis, first, rv_rs1(word), rv_offset(word))
                      : (struct substitute){},
-        rv_rs1(word) ? weigh(analysis, first, rv_rs1(word), MAX(memory_offset(word) - 64, -2048))
+        rv_rs1(word) ? weigh(analysis, first, rv_rs1(word), MAX(rv_offset(word) - 64, -2048))
                      : (struct substitute){},
         rv_opcode(word) == RV_STORE ? weigh(analysis, first, rv_rs2(word), 0)
                                     : (struct substitute){},

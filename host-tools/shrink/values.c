@@ -48,7 +48,7 @@ bool machine_sum(const struct machine *machine, const struct item *item, struct 
 {
     struct value base = machine->regs[rv_rs1(item->word)];
     if (!item->ref) {
-        return predict_sum(base, memory_offset(item->word), result);
+        return predict_sum(base, rv_offset(item->word), result);
     }
     struct value upper;
     return target_values(item->ref, result, &upper) &&
@@ -88,7 +88,7 @@ bool machine_predict(const struct machine *machine, const struct item *item, str
 static int32_t frame_offset(const struct machine *machine, const struct item *item)
 {
     struct value base = machine->regs[rv_rs1(item->word)];
-    int32_t offset = (int32_t)(base.offset + memory_offset(item->word));
+    int32_t offset = (int32_t)(base.offset + rv_offset(item->word));
     return base.base == RV_SP && !item->ref && offset < 0 ? offset : 0;
 }
 
