@@ -3,7 +3,7 @@
 
 struct check {
     struct analysis *analysis;
-    regset restored, exposed, written;
+    regset exposed, written;
     regset clobbers;
 };
 
@@ -117,7 +117,6 @@ static void check_step(struct routine *routine, uint32_t index, const struct mac
     note_frame(step, machine);
     step->saves = events.saves;
     step->restores = events.restores;
-    check->restored |= events.restores;
     check->exposed |= events.exposed;
     check->written |= step->defs;
     check->clobbers |= (step->defs | (step->callee ? step->callee->clobbers : 0)) &
