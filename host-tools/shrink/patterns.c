@@ -11,24 +11,25 @@ struct growth {
     run_mask run, choices;
 };
 
-static enum ending ending_of(const struct step *step)
+// A run is called and returns, is called and jumps on to a callee, or is jumped to as an exit.
+static bool can_end_run(const struct step *step)
 {
     const struct item *item = step->item;
     if (!item || !step->reached) {
-        return ENDING_NONE;
+        return false;
     }
     if (step->flow == FLOW_NEXT) {
-        return is_plain_step(step) ? ENDING_PLAIN : ENDING_NONE;
+        return is_plain_step(step);
     }
     const struct item *target = item->ref ? place_item(item->ref->target) : nullptr;
     if (item->ref && (!target || jump_span(item, target) > SAFE_JUMP_SPAN)) {
-        return ENDING_NONE;
+        return false;
     }
     if (step->flow == FLOW_CALL) {
-        return step->uses & REG(RV_RA) ? ENDING_NONE : ENDING_CALL;
+        return !(step->uses & REG(RV_RA));
     }
     bool exits = step->flow == FLOW_RETURN || step->flow == FLOW_TAIL;
-    return exits && !(item->function->flags & FUNCTION_UNWOUND) ? ENDING_EXIT : ENDING_NONE;
+    return exits && !(item->function->flags & FUNCTION_UNWOUND);
 }
 
 static run_mask choices_at(const struct patterns *patterns, uint32_t site, run_mask run)
@@ -173,7 +174,7 @@ struct patterns patterns_new(const struct text *text)
             g_hash_table_add(firsts, &keys[i]);
         }
         patterns.shapes[i] = first ? first->index : i;
-        if (ending_of(step) != ENDING_NONE) {
+        if (can_end_run(step)) {
             sites[count++] = (struct growth){i, patterns.shapes[i], 1, 0};
         }
     }

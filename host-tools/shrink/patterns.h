@@ -5,14 +5,6 @@
 #include "shrink/sinking.h"
 #include "shrink/text.h"
 
-// How a run ends, which decides how it is reached and left.
-enum ending : uint8_t {
-    ENDING_NONE,  // no run can end here
-    ENDING_PLAIN, // it is called, and returns
-    ENDING_CALL,  // it is called, and jumps to the callee
-    ENDING_EXIT,  // it is jumped to
-};
-
 struct pattern {
     const struct pattern *rest; // the same without its first instruction, or nullptr
     uint32_t first;             // the shape of that instruction
