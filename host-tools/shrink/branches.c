@@ -12,15 +12,6 @@ static void aim(struct program *program, struct item *item, uint32_t word, struc
     item_set(item, word, ref_new(program, item->ref->kind, target));
 }
 
-// Whether a jump or branch would be no longer if it led there.
-static bool reaches(const struct step *step, const struct item *target)
-{
-    uint32_t reach = step->flow == FLOW_BRANCH
-                         ? (step->item->size == 2 ? SHORT_BRANCH_REACH : SAFE_BRANCH_REACH)
-                         : (step->item->size == 2 ? SHORT_JUMP_REACH : SAFE_JUMP_SPAN);
-    return jump_span(step->item, target) <= reach;
-}
-
 static bool thread(struct program *program, const struct routine *routine, const struct step *step)
 {
     const struct step *to = &routine->steps[step->target];
@@ -33,7 +24,7 @@ static bool thread(struct program *program, const struct routine *routine, const
     }
     struct item *onward =
         to->flow == FLOW_JUMP && to->item->ref ? place_item(to->item->ref->target) : nullptr;
-    if (onward && onward != to->item && reaches(step, onward)) {
+    if (onward && onward != to->item && step_reaches(step, onward)) {
         aim(program, step->item, step->item->word, onward);
         return true;
     }
@@ -101,7 +92,7 @@ static bool replace_jump(struct program *program, struct chains *chains, uint32_
         return false;
     }
     if (other != own) {
-        if (!is_loose(chains, goal) || (branch && !reaches(branch, steps[jump].item))) {
+        if (!is_loose(chains, goal) || (branch && !step_reaches(branch, steps[jump].item))) {
             return false;
         }
         move_after(chains, goal, jump);

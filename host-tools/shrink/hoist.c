@@ -88,9 +88,7 @@ static bool hoist_side(struct program *program, const struct routine *routine, s
     }
     const struct step *goal = end > side ? shortcut(routine, branch, side, end) : nullptr;
     float added = (float)(end - side) * MAX(branch->heat - side->heat, 0) - side->heat;
-    if (!goal || instruction_price(added) >= 2 ||
-        jump_span(branch->item, goal->item) >
-            (branch->item->size == 2 ? SHORT_BRANCH_REACH : SAFE_BRANCH_REACH)) {
+    if (!goal || instruction_price(added) >= 2 || !step_reaches(branch, goal->item)) {
         return false;
     }
     for (struct step *step = side; step < end; step++) {

@@ -56,6 +56,15 @@ static inline bool branch_is_near(const struct item *from, const struct item *to
     return jump_span(from, to) <= SHORT_BRANCH_REACH + SHORT_BRANCH_REACH / 8;
 }
 
+// Whether a jump or branch would be no longer if it led there.
+static inline bool step_reaches(const struct step *step, const struct item *target)
+{
+    uint32_t reach = step->flow == FLOW_BRANCH
+                         ? (step->item->size == 2 ? SHORT_BRANCH_REACH : SAFE_BRANCH_REACH)
+                         : (step->item->size == 2 ? SHORT_JUMP_REACH : SAFE_JUMP_SPAN);
+    return jump_span(step->item, target) <= reach;
+}
+
 // A chain is a run of steps that fall into each other. Chains may stand in any order.
 static inline bool ends_chain(const struct step *step)
 {
