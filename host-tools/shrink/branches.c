@@ -22,8 +22,7 @@ static bool thread(struct program *program, const struct routine *routine, const
         item_set(step->item, to->item->word, nullptr);
         return true;
     }
-    struct item *onward =
-        to->flow == FLOW_JUMP && to->item->ref ? place_item(to->item->ref->target) : nullptr;
+    struct item *onward = to->flow == FLOW_JUMP ? item_target(to->item) : nullptr;
     if (onward && onward != to->item && step_reaches(step, onward)) {
         aim(program, step->item, step->item->word, onward);
         return true;

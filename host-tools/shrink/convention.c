@@ -155,8 +155,7 @@ static bool computes_with_ra(const struct step *step)
 
 static bool jumps_within(const struct step *step)
 {
-    const struct ref *ref = step->item->ref;
-    const struct item *target = ref ? place_item(ref->target) : nullptr;
+    const struct item *target = item_target(step->item);
     return rv_opcode(step->item->word) == RV_JALR && target &&
            target->function == step->item->function;
 }

@@ -4,7 +4,7 @@
 // The step that an instruction refers to within its own function, or -1.
 static int64_t inner_target(const struct item *item)
 {
-    const struct item *target = item->ref ? place_item(item->ref->target) : nullptr;
+    const struct item *target = item_target(item);
     return target && target->function == item->function ? (int64_t)target->mark : -1;
 }
 

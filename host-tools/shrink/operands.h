@@ -79,6 +79,12 @@ static inline uint32_t make_jr(unsigned reg)
     return rv_encode(RV_JALR, 0, 0, RV_ZERO, reg, 0);
 }
 
+// What an instruction refers to, or nullptr. Other items have no `ref` to read.
+static inline struct item *item_target(const struct item *item)
+{
+    return item->kind == ITEM_INSTRUCTION && item->ref ? place_item(item->ref->target) : nullptr;
+}
+
 static inline bool is_plain_jump(const struct item *item)
 {
     return rv_opcode(item->word) == RV_JAL && rv_rd(item->word) == RV_ZERO;

@@ -21,7 +21,7 @@ static bool can_end_run(const struct step *step)
     if (step->flow == FLOW_NEXT) {
         return is_plain_step(step);
     }
-    const struct item *target = item->ref ? place_item(item->ref->target) : nullptr;
+    const struct item *target = item_target(item);
     if (item->ref && (!target || jump_span(item, target) > SAFE_JUMP_SPAN)) {
         return false;
     }

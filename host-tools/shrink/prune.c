@@ -78,9 +78,7 @@ void prune_functions(struct analysis *analysis)
     for (unsigned i = 0; i < queue->len; i++) {
         const struct function *function = g_ptr_array_index(queue, i);
         for (const struct item *item = function->first; item; item = item->next) {
-            if (item->kind == ITEM_INSTRUCTION && item->ref) {
-                reach(reached, queue, place_item(item->ref->target));
-            }
+            reach(reached, queue, item_target(item));
         }
     }
     for (unsigned r = 0; r < analysis->routines->len; r++) {

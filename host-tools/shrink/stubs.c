@@ -20,7 +20,7 @@ static int by_target(const void *one, const void *other)
 static void list_calls(const struct function *function, GArray *calls)
 {
     for (struct item *item = function->first; item; item = item->next) {
-        const struct item *target = item->ref ? place_item(item->ref->target) : nullptr;
+        const struct item *target = item_target(item);
         if (target && item->ref->kind == REF_JUMP && !item->ref->target.offset && item->size == 4 &&
             rv_rd(item->word) <= RV_RA && target->function != function &&
             jump_span(item, target) <= SAFE_JUMP_SPAN) {

@@ -95,10 +95,9 @@ static void find_ties(const struct function *function, uint32_t *low, uint32_t *
         *high = routine->next ? routine->next->function->first->address : *low + 1;
     }
     for (const struct item *item = function->first; routine && item; item = item->next) {
-        const struct ref *ref = item->kind == ITEM_INSTRUCTION ? item->ref : nullptr;
-        const struct item *target = ref ? place_item(ref->target) : nullptr;
-        bool cannot_grow =
-            target && (ref->kind == REF_BRANCH || (item->flags & ITEM_PINNED && item->size == 2));
+        const struct item *target = item_target(item);
+        bool cannot_grow = target && (item->ref->kind == REF_BRANCH ||
+                                      (item->flags & ITEM_PINNED && item->size == 2));
         if (cannot_grow && target->function->area == function->area) {
             *low = MIN(*low, target->function->first->address);
             *high = MAX(*high, target->function->first->address);
