@@ -237,19 +237,6 @@ bool find_links(struct survey *survey, struct error *error)
     return true;
 }
 
-uint32_t first_relocation(const struct section *section, uint32_t address)
-{
-    uint32_t low = 0;
-    for (uint32_t high = section->relocation_count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (section->relocations[middle].address < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 uint32_t link_position(const struct survey *survey, const struct code *code, uint32_t address)
 {
     if (!(*marks_at(code, address) & MARK_RELOCATED))

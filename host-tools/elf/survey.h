@@ -262,9 +262,6 @@ MUST_CHECK bool find_links(struct survey *survey, struct error *error);
 // Reads an executable's instruction or data to see what the linker made of a relocation.
 MUST_CHECK bool read_linked(struct survey *survey, uint32_t section, uint32_t position);
 
-// The position of the first relocation at or after an address.
-uint32_t first_relocation(const struct section *section, uint32_t address);
-
 // The position of an instruction's relocation, or UINT32_MAX.
 uint32_t link_position(const struct survey *survey, const struct code *code, uint32_t address);
 

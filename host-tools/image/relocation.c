@@ -21,6 +21,19 @@ void relocations_sort(struct relocation *relocations, uint32_t count)
     }
 }
 
+uint32_t first_relocation(const struct section *section, uint32_t address)
+{
+    uint32_t low = 0;
+    for (uint32_t high = section->relocation_count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (section->relocations[middle].address < address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 struct field relocation_field(uint32_t type)
 {
     static const struct field fields[] = {

@@ -28,6 +28,10 @@
 struct relocation;
 void relocations_sort(struct relocation *relocations, uint32_t count);
 
+// The position of the first relocation at or after an address, or their count.
+struct section;
+uint32_t first_relocation(const struct section *section, uint32_t address);
+
 // What a relocation does to a field of data, with S + A as its value.
 enum field_action {
     FIELD_NONE, // it is not a data relocation

@@ -1,6 +1,7 @@
 #include "debug/frames/code.h"
 
-#include "debug/remap/source.h"
+#include "debug/remap/cursor.h"
+#include "image/relocation.h"
 #include "rvc/isa.h"
 #include "rvc/rvc.h"
 
@@ -14,12 +15,12 @@ static struct point resolve(const struct job *job, struct point from, uint32_t t
                    ? (struct point){from.section, target}
                    : places_find(&job->new_places, target);
     }
-    const struct relocation *relocation = relocations_from(section, from.address);
-    if (!section->relocation_count ||
-        relocation == section->relocations + section->relocation_count ||
-        relocation->address != from.address) {
+    uint32_t position = first_relocation(section, from.address);
+    if (position == section->relocation_count ||
+        section->relocations[position].address != from.address) {
         return (struct point){from.section, target};
     }
+    const struct relocation *relocation = &section->relocations[position];
     const struct symbol *symbol = image_symbol(image, relocation->symbol);
     return (struct point){symbol->section < image->section_count ? symbol->section : 0,
                           symbol->value + (uint32_t)relocation->addend};

@@ -108,20 +108,6 @@ bool source_check(const struct source *source, const struct cursor *cursor, uint
                           : !source->job->failed;
 }
 
-const struct relocation *relocations_from(const struct section *section, uint32_t address)
-{
-    uint32_t low = 0, high = section->relocation_count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (section->relocations[middle].address < address) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low ? section->relocations + low : section->relocations;
-}
-
 const struct relocation *source_relocation(const struct source *source, uint32_t offset)
 {
     const struct section *section = source->section;
@@ -129,7 +115,7 @@ const struct relocation *source_relocation(const struct source *source, uint32_t
         return nullptr;
     }
     const struct relocation *end = section->relocations + section->relocation_count;
-    for (auto relocation = relocations_from(section, offset);
+    for (auto relocation = section->relocations + first_relocation(section, offset);
          relocation < end && relocation->address == offset && spend(source->job, 1); relocation++) {
         if (relocation->type == R_RISCV_32 || relocation->type == R_RISCV_32_PCREL ||
             relocation->type == R_RISCV_ADD32) {

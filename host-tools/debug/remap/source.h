@@ -40,9 +40,6 @@ bool source_reject(const struct source *source, uint32_t offset, const char *why
 // Rejects what a failed cursor was reading. Returns whether the job may go on.
 bool source_check(const struct source *source, const struct cursor *cursor, uint32_t offset);
 
-// The first of a section's relocations that is at or after an address, or the end of them.
-const struct relocation *relocations_from(const struct section *section, uint32_t address);
-
 // The relocation that puts an address into the four bytes at an offset, or NULL.
 const struct relocation *source_relocation(const struct source *source, uint32_t offset);
 

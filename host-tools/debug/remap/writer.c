@@ -3,6 +3,7 @@
 #include "debug/remap/labels.h"
 #include "debug/remap/moves.h"
 #include "debug/remap/packing.h"
+#include "image/relocation.h"
 
 struct writer writer_open(struct job *job, uint32_t section)
 {
@@ -193,7 +194,7 @@ void put_copy(struct writer *writer, const struct source *source, uint32_t start
     const struct section *section = source->section;
     if (source->relocated) {
         const struct relocation *limit = section->relocations + section->relocation_count;
-        for (auto relocation = relocations_from(section, start);
+        for (auto relocation = section->relocations + first_relocation(section, start);
              relocation < limit && relocation->address < end && spend(writer->job, 1);
              relocation++) {
             uint32_t at = relocation->address;
