@@ -171,15 +171,15 @@ static void map_area(struct program *program, const struct area *area, struct se
             count += spans[count].old_size || spans[count].new_size;
         }
     }
-    map->in_order = true;
+    bool in_order = true;
     for (uint32_t i = 0; i < count; i++) {
         if (spans[i].flags & SPAN_INSERTED)
             continue;
-        map->in_order &= map->old_count == 0 ||
-                         spans[by_old[map->old_count - 1]].old_address < spans[i].old_address;
+        in_order &= map->old_count == 0 ||
+                    spans[by_old[map->old_count - 1]].old_address < spans[i].old_address;
         by_old[map->old_count++] = i;
     }
-    if (!map->in_order)
+    if (!in_order)
         g_qsort_with_data(by_old, (int)map->old_count, sizeof *by_old, by_old_address, spans);
     map->spans = spans;
     map->span_count = count;
@@ -197,8 +197,7 @@ struct address_map emit_map(const struct lifted *lifted, const struct image *aft
         map.sections[i] = (struct section_map){.old_address = old->sh_addr,
                                                .old_size = old->sh_size,
                                                .new_address = new->sh_addr,
-                                               .new_size = new->sh_size,
-                                               .in_order = true};
+                                               .new_size = new->sh_size};
         if (lifted->survey.codes[i])
             map_area(lifted->program, lifted->areas[i], &map.sections[i]);
     }

@@ -29,7 +29,6 @@ struct section_map {
     uint32_t span_count;
     const uint32_t *by_old; // indices of the spans that are not inserted, in order of old address
     uint32_t old_count;
-    bool in_order; // nothing moved past anything else
 };
 
 struct address_map {
