@@ -11,11 +11,6 @@ bool is_mapping_symbol(const struct symbol *symbol)
            (name[2] == '\0' || name[2] == '.' || (name[2] == 'r' && name[3] == 'v'));
 }
 
-bool is_temporary(const struct symbol *symbol)
-{
-    return symbol->name[0] == '\0' || (symbol->name[0] == '.' && symbol->name[1] == 'L');
-}
-
 // The labels that GCC puts on strings and other constants.
 static bool labels_constant(const char *name)
 {

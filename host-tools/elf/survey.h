@@ -250,7 +250,6 @@ uint32_t section_at(const struct survey *survey, uint32_t likely, uint32_t addre
 // ---- marks.c ----
 
 bool is_mapping_symbol(const struct symbol *symbol);
-bool is_temporary(const struct symbol *symbol);
 void find_code(struct survey *survey);
 void mark_kept(struct survey *survey, const char *const *keep);
 bool symbol_or_section_named(const struct image *image, const char *name);

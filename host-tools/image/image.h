@@ -109,6 +109,12 @@ static inline bool section_spans(const struct section *section, uint32_t address
     return address - section->header.sh_addr <= section->header.sh_size;
 }
 
+// A label that a compiler or assembler made for its own use.
+static inline bool is_temporary(const struct symbol *symbol)
+{
+    return symbol->name[0] == '\0' || (symbol->name[0] == '.' && symbol->name[1] == 'L');
+}
+
 static inline struct symbol *image_symbol(const struct image *image, uint32_t index)
 {
     return &g_array_index(image->symbols, struct symbol, index);

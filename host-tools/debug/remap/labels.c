@@ -37,10 +37,9 @@ void labels_open(struct job *job)
             symbol->section >= job->after->section_count) {
             continue;
         }
-        bool temporary = !*symbol->name || g_str_has_prefix(symbol->name, ".L");
         if (symbol->type == STT_SECTION) {
             labels_of(job, symbol->section)->symbol = i;
-        } else if (temporary && !job->after->executable) {
+        } else if (is_temporary(symbol) && !job->after->executable) {
             remember(labels_of(job, symbol->section), symbol->value, i);
         }
     }
