@@ -30,8 +30,7 @@ bool landmark_at(const struct survey *survey, uint32_t address, struct spot *spo
     if (!extent || extent->is_load || !extent->has_code)
         return false;
     *spot = spot_at(extent->section, address);
-    return *marks_at(survey->codes[extent->section], address) &
-           (MARK_FUNCTION | MARK_GLOBAL | MARK_LABEL);
+    return *marks_at(survey->codes[extent->section], address) & ANY_NAME;
 }
 
 static bool is_label_or_boundary(const struct survey *survey, struct spot spot)

@@ -3,7 +3,7 @@
 #include "elf/trace.h"
 #include "rvc/usage.h"
 
-#define ANY_LABEL (MARK_FUNCTION | MARK_GLOBAL | MARK_LABEL | MARK_TAKEN | MARK_MAPPING)
+#define ANY_LABEL (ANY_NAME | MARK_TAKEN | MARK_MAPPING)
 
 void flow_enter(struct survey *survey, struct spot spot)
 {

@@ -6,7 +6,6 @@
 #define NOWHERE UINT32_MAX
 #define PAGE_LOG 12
 #define LONGEST_STUB 128
-#define ANY_NAME (MARK_FUNCTION | MARK_GLOBAL | MARK_LABEL)
 
 struct sweep {
     struct survey *survey;

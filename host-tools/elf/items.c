@@ -48,8 +48,7 @@ static struct item *add_item(struct cutter *cutter, enum item_kind kind, uint32_
         .flags = (marks & MARK_TAKEN ? ITEM_TAKEN : 0) | (marks & MARK_GLOBAL ? ITEM_NAMED : 0),
     };
     // Compilers put no names of their own inside a function.
-    constexpr uint32_t names = MARK_LABEL | MARK_GLOBAL | MARK_FUNCTION;
-    if (kind != ITEM_INSTRUCTION || marks & MARK_FROZEN || (function->last && marks & names))
+    if (kind != ITEM_INSTRUCTION || marks & MARK_FROZEN || (function->last && marks & ANY_NAME))
         function->flags |= FUNCTION_OPAQUE;
     *(function->last ? &function->last->next : &function->first) = item;
     function->last = item;

@@ -2,9 +2,9 @@
 #include "elf/extents.h"
 #include "rvc/usage.h"
 
-#define ANY_USE                                                                             \
-    (MARK_FUNCTION | MARK_GLOBAL | MARK_LABEL | MARK_TAKEN | MARK_JUMPED | MARK_RELOCATED | \
-     MARK_DATA | MARK_LOADED | MARK_START | MARK_INSIDE | MARK_PADDING)
+#define ANY_USE                                                                                    \
+    (ANY_NAME | MARK_TAKEN | MARK_JUMPED | MARK_RELOCATED | MARK_DATA | MARK_LOADED | MARK_START | \
+     MARK_INSIDE | MARK_PADDING)
 
 // Gaps that the section's alignment does not explain come from a script or from .org.
 #define SMALL_GAP 16U

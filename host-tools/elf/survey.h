@@ -59,6 +59,8 @@ enum mark : uint32_t {
     MARK_KEPT = 1U << 31,
 };
 
+#define ANY_NAME (MARK_FUNCTION | MARK_GLOBAL | MARK_LABEL)
+
 struct code {
     const struct section *section;
     uint32_t index;
